@@ -1,4 +1,4 @@
-"""Whether the Automatic model finds planted types, and holds still on real data. Seeds under 1000 were for tuning."""
+"""Whether the Automatic model finds planted types, and holds still on real data. Seeds under 2000 are for tuning."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -12,12 +12,12 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import StandardScaler
 
 import xlclust
-from tests.benchmarks.planted import planted
+from tests.benchmarks.planted import planted, planted_unevenly
 from tests.references import SHARED
 from tests.workbooks import by_series
 from xlclust.settings import FEATURES
 
-FIRST_SEED = 1000
+PLANTED_SEEDS = range(2000, 2100)
 END_MONTHS = 7
 
 
@@ -27,10 +27,10 @@ def monthly(values):
     )
 
 
-def planted_scores(count):
+def planted_scores(make, seeds):
     """Adjusted Rand indices: ours, and that of all 16 features z-scored with the silhouette's k."""
-    for seed in range(FIRST_SEED, FIRST_SEED + count):
-        values, types = planted(seed)
+    for seed in seeds:
+        values, types = make(seed)
         rows = by_series(xlclust.cluster_demand(monthly(values)))
         x = StandardScaler().fit_transform(rows[list(FEATURES)])
         plain = max(
@@ -81,14 +81,10 @@ def noise_called_seasonal(months, count=4000):
 
 
 def main():
-    scores = pd.DataFrame(planted_scores(60))
-    print(
-        "60 planted sets",
-        scores.agg(["mean", "min"]).round(3),
-        f"Under 0.75: {(scores < 0.75).sum().to_dict()}",
-        "",
-        sep="\n",
-    )
+    for make in (planted, planted_unevenly):
+        scores = pd.DataFrame(planted_scores(make, PLANTED_SEEDS))
+        summary = scores.agg(["mean", "min"]).round(3)
+        print(make.__name__, summary, f"Under 0.75: {(scores < 0.75).sum().to_dict()} of {len(scores)}\n", sep="\n")
     if SHARED.exists():
         print(
             pd.DataFrame(

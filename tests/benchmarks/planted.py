@@ -38,3 +38,39 @@ def planted(seed):
         level = shape(kind, length, random, yearly_rates) * random.lognormal(6, 1.1)
         row[-length:] = np.maximum(1, np.round(level * random.lognormal(0, noise, length)))
     return values, types
+
+
+def uneven_shape(kind, months, random, monthly_rates):
+    t, turn = np.linspace(0, 1, months), 2 * np.pi * (np.arange(months) / 12 + random.random())
+    overtone = random.uniform(0, 0.4) * np.sin(2 * turn + random.uniform(0, 6))
+    wave = 1 + random.uniform(0.25, 0.6) * (np.sin(turn) + overtone)
+    growth = 1 + (random.uniform(0.025, 0.05) * months if monthly_rates else random.uniform(0.7, 2.2)) * t
+    spikes, count = np.ones(months), random.integers(2, max(3, months // 10) + 1)
+    spikes[random.choice(months, count, replace=False)] += random.uniform(1.5, 5, count)
+    from_top = (t - random.uniform(0.4, 0.6)) / random.uniform(0.14, 0.24)
+    return {
+        "steady": np.ones(months),
+        "growing": growth,
+        "declining": 1 - random.uniform(0.45, 0.8) * t,
+        "seasonal": wave,
+        "growing and seasonal": growth * wave,
+        "hump": 0.5 + random.uniform(0.8, 2) * np.exp(-(from_top**2) / 2),
+        "spiky": spikes,
+        "level shift": 1 + random.uniform(0.6, 1.5) * (t > random.uniform(0.3, 0.7)),
+    }[kind]
+
+
+def planted_unevenly(seed):
+    """Harder: items of one type differ widely in strength, timing and noise, and a type has 10 to 150 of them."""
+    random = np.random.default_rng([seed, 1])
+    kinds = random.choice(TYPES, random.integers(2, 7), replace=False)
+    months, most_noise = random.choice([24, 36, 48, 60]), random.choice([0.04, 0.1, 0.15])
+    mixed_lengths, monthly_rates, counted = random.random(3) < (0.6, 0.4, 0.3)
+    types = np.repeat(kinds, random.integers(*random.choice([(10, 30), (30, 60), (20, 150)]), len(kinds)))
+    values = np.zeros((len(types), months))
+    for row, kind in zip(values, types, strict=True):
+        length = random.integers(24, months + 1) if mixed_lengths else months
+        level = uneven_shape(kind, length, random, monthly_rates) * random.lognormal(6.3, 0.9)
+        level *= random.lognormal(0, random.uniform(most_noise / 2, most_noise), length)
+        row[-length:] = np.maximum(1, random.poisson(level) if counted else level.round())
+    return values, types

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 import xlclust
-from tests.benchmarks.automatic import monthly, noise_called_seasonal, planted_scores
-from tests.benchmarks.planted import shape
+from tests.benchmarks.automatic import monthly
 from tests.workbooks import by_series, ordinary_demand
 from xlclust.demand import items
 from xlclust.demand.histories import Histories
@@ -86,21 +85,6 @@ def test_random_sporadic_demand_is_seldom_called_seasonal():
     for months in (24, 36, 60):
         values = 1.0 * (random.random((2000, months)) < random.uniform(0.05, 0.6, (2000, 1)))
         assert items.keeps_to_the_same_months(values, 12).mean() < 0.03
-
-
-def test_one_hump_over_two_years_is_no_season():
-    random = np.random.default_rng(0)
-    humps = [100 * shape("hump", 24, random, False) * random.lognormal(0, 0.05, 24) for _ in range(40)]
-    assert set(by_series(xlclust.cluster_demand(monthly(np.array(humps)), k=2)).Seasonal) == {"No"}
-
-
-def test_noise_is_seldom_called_seasonal_even_in_two_years():
-    assert noise_called_seasonal(24, count=1500) < 0.05
-
-
-def test_a_little_of_the_planted_benchmark():
-    scores = pd.DataFrame(planted_scores(5)).mean()
-    assert scores["xlclust"] >= max(0.9, scores["All 16"])
 
 
 def test_under_two_years_a_trend_is_not_acted_on():

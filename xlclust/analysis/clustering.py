@@ -23,7 +23,6 @@ from xlclust.wording import listed
 
 DEFAULT_KS = range(2, 11)
 STRUCTURES = {"Strong": 0.7, "Reasonable": 0.5, "Weak": -1.0}
-SMALLEST_SHARE = 0.01
 
 # Earlier studies, for a caller that asks about the same rows again.
 Studies = MutableMapping[Any, Study]
@@ -159,7 +158,7 @@ def _choose_k(study: Study, proposal: Proposal | None) -> tuple[int, str]:
     reason = (
         proposal.reason if k == proposal.k else f"{proposal.reason} This is the nearest number in the range allowed."
     )
-    while k > study.ks[0] and study.fits[k].sizes.min() < max(2, SMALLEST_SHARE * len(study.fits[k].labels)):
+    while k > study.ks[0] and study.fits[k].has_tiny_cluster:
         k, reason = k - 1, f"{proposal.reason} It was lowered until no cluster was tiny."
     return k, reason
 

@@ -13,12 +13,11 @@ from xlclust.arrays import Floats, Ints
 from xlclust.kmeans.distances import silhouettes
 from xlclust.kmeans.fitting import Search, best_fit, count_distinct_rows
 
-# Tuned on planted types: tests/benchmarks/automatic.py.
-RESOLUTIONS = {"wave": 0.07, "slope": 0.09, "bend": 0.07, "step": 0.07, "spikes": 0.05, "change": 0.2}
-COST_OF_MEMBERSHIP = 1.4
-COST_OF_A_GROUP = 0.1
+# Tuned on planted types: tests/benchmarks/automatic.py. Costs are in nats.
+RESOLUTIONS = {"wave": 0.08, "slope": 0.12, "bend": 0.085, "step": 0.11, "spikes": 0.045, "change": 0.21}
+COST_OF_A_GROUP, FURTHER_COST_PER_SERIES = 7, 0.04
 FIRST_GROUPS = 12
-DISTINCT_SILHOUETTE = 0.45
+LEAST_DISTINCTNESS = 0.18  # hospital and PBS, over any span tried, stay under 0.15
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,14 @@ class _Moments:
         return cls(np.bincount(labels) / len(x), means, np.maximum(weights.T @ x**2 - means**2, 0))
 
     @property
+    def widths(self) -> Floats:
+        """The cost of placing a member within its group. No spread counts as less than the resolution."""
+        return np.log(self.variances + 1).sum(axis=1) / 2
+
+    @property
     def costs(self) -> Floats:
-        """Each group's part in the length of the description. No spread counts as less than the resolution."""
-        spread = np.log(self.variances + 1).sum(axis=1) / 2
-        return self.shares * (spread - COST_OF_MEMBERSHIP * np.log(self.shares)) + COST_OF_A_GROUP
+        """Each group's part in the mean length of a series' description."""
+        return self.shares * (self.widths - np.log(self.shares))
 
     def merged(self, first: Ints, second: Ints) -> "_Moments":
         shares = self.shares[first] + self.shares[second]
@@ -45,6 +48,18 @@ class _Moments:
         apart = self.means[first] - self.means[second]
         variances = part * self.variances[first] + (1 - part) * (self.variances[second] + part * apart**2)
         return _Moments(shares, self.means[second] + part * apart, variances)
+
+
+def _description_length(x: Floats, labels: Ints) -> float:
+    """Per series."""
+    return float((_Moments.of(x, labels).costs + COST_OF_A_GROUP / len(x) + FURTHER_COST_PER_SERIES).sum())
+
+
+def _distinctness(x: Floats, labels: Ints, seed: int) -> float:
+    """Slices of a continuum can have a fair silhouette too, but they are wide and save little."""
+    groups = _Moments.of(x, labels)
+    saved = _description_length(x, np.zeros_like(labels)) - _description_length(x, labels)
+    return float(silhouettes(x, labels, len(x), seed).mean() + saved / 10 - groups.shares @ groups.widths / 5)
 
 
 def _renumbered(labels: Ints) -> Ints:
@@ -61,20 +76,38 @@ def _reassigned(x: Floats, labels: Ints, passes: int) -> Ints:
     return labels
 
 
+def _with_two_merged(x: Floats, labels: Ints) -> Ints:
+    groups = _Moments.of(x, labels)
+    first, second = np.triu_indices(len(groups.shares), 1)
+    cheapest = (groups.merged(first, second).costs - groups.costs[first] - groups.costs[second]).argmin()
+    return _reassigned(x, _renumbered(np.where(labels == second[cheapest], first[cheapest], labels)), passes=3)
+
+
+def _in_resolutions(traits: Mapping[str, Floats]) -> Floats:
+    """The traits on scales where the members of one kind lie about as close as those of any other."""
+    # A strong season would hide the slope; setting the season wholly aside would make a slope of noise.
+    slope = np.clip(traits["slope"] / np.maximum(traits["unseasonal"], 0.02) ** 0.25, -1, 1)
+    bend = np.clip(traits["bend"], -1, 1)
+    evened = {
+        **traits,
+        "slope": slope * (1 - bend**2),  # a lopsided hump is no trend
+        "bend": bend * np.abs(bend),
+        "step": np.sqrt(traits["step"]),
+        "change": np.arcsinh(2 * traits["change"]) * np.abs(slope),
+    }
+    return np.column_stack([evened[name] / resolution for name, resolution in RESOLUTIONS.items()])
+
+
 def natural_groups(traits: Mapping[str, Floats], seed: int) -> Ints | None:
     """Each series' group, or None where the series form a continuum."""
-    columns = {name: np.arcsinh(2 * traits[name]) if name == "change" else traits[name] for name in RESOLUTIONS}
-    x = np.column_stack([columns[name] / resolution for name, resolution in RESOLUTIONS.items()])
+    x = _in_resolutions(traits)
     fewest_members = 3 if len(x) >= 15 else 2
     first_groups = count_distinct_rows(x, min(FIRST_GROUPS, len(x) // fewest_members))
-    labels = _reassigned(x, best_fit(x, first_groups, Search(starts=3, seed=seed, relocate=False)).labels, passes=8)
-    stages = []
-    while labels.max() > 0:
-        groups = _Moments.of(x, labels)
-        if np.bincount(labels).min() >= fewest_members:
-            stages.append((groups.costs.sum(), labels))
-        first, second = np.triu_indices(len(groups.shares), 1)
-        cheapest = (groups.merged(first, second).costs - groups.costs[first] - groups.costs[second]).argmin()
-        labels = _reassigned(x, _renumbered(np.where(labels == second[cheapest], first[cheapest], labels)), passes=3)
-    best = min([*stages, (_Moments.of(x, labels).costs.sum(), labels)], key=lambda stage: stage[0])[1]
-    return best if best.max() > 0 and silhouettes(x, best, len(x), seed).mean() >= DISTINCT_SILHOUETTE else None
+    stages = [_reassigned(x, best_fit(x, first_groups, Search(starts=3, seed=seed, relocate=False)).labels, passes=8)]
+    while stages[-1].max() > 0:
+        stages.append(_with_two_merged(x, stages[-1]))
+    best = min(
+        (labels for labels in stages if np.bincount(labels).min() >= fewest_members),
+        key=lambda labels: _description_length(x, labels),
+    )
+    return best if best.max() > 0 and _distinctness(x, best, seed) >= LEAST_DISTINCTNESS else None

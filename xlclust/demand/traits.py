@@ -5,19 +5,23 @@ The Automatic model looks for natural groups in these, and clusters are named af
 
 import numpy as np
 
-from xlclust.arrays import Bools, Floats
+from xlclust.arrays import Floats
 from xlclust.demand.features import Batch, column_medians
 from xlclust.demand.season_regression import SeasonFit
+from xlclust.demand.short_season import SHORTEST_STEP, season_gain
 
-NAMES = ("wave", "slope", "bend", "step", "spikes", "change", "step size", "season p", "season size", "noise")
-SHORTEST_STEP = 3
+NAMES = (
+    *("wave", "slope", "bend", "step", "spikes", "change"),
+    *("unseasonal", "step size", "season p", "season size", "noise"),
+)
+LEAST_SHARE_KEPT = 0.2  # of a season's variance, when a step or a hump is allowed for
 CLEARLY_SEASONAL = 0.01
 CYCLES_TO_BE_SURE = 4
 
 
-def _polynomials(n: int, degree: int) -> Floats:
-    """Orthonormal rows of degree 1 upwards, each rising at its end."""
-    curves = np.linalg.qr(np.vander(np.linspace(-1, 1, n), degree + 1, increasing=True))[0].T[1:]
+def _line_and_parabola(n: int) -> Floats:
+    """Orthonormal rows, each rising at its end."""
+    curves = np.linalg.qr(np.vander(np.linspace(-1, 1, n), 3, increasing=True))[0].T[1:]
     return curves * np.sign(curves[:, -1:])
 
 
@@ -31,27 +35,25 @@ def _best_step(level: Floats) -> tuple[Floats, Floats]:
     return left, np.take_along_axis(sizes, gains.argmax(axis=0)[None], axis=0)[0]
 
 
-def _mimics_a_season(batch: Batch, fit: SeasonFit, curves: Floats) -> Bools:
-    """Over few cycles, what a line leaves of a step, or a parabola of a hump, repeats like a season."""
-    off_step = _best_step(batch.z)[0] / (batch.n - 3)
-    shares = (curves @ batch.z) ** 2 / (batch.n - 1)
-    off_curve = (1 - shares.sum(axis=0)) * (batch.n - 1) / (batch.n - 1 - len(curves))
-    one_hump = (shares[1] > 0.55) & (shares.sum(axis=0) > 0.85) & (batch.n < 3 * batch.cycle)
-    # Does a step or a curve, with far fewer terms, leave hardly more than the season does?
-    return one_hump | (np.minimum(off_step, off_curve) < fit.residual_variance * (1 + 0.4 * fit.strength))
+def _season_evidence(batch: Batch, fit: SeasonFit) -> tuple[Floats, Floats]:
+    """The season's strength and p-value, once steps and humps have had their chance to explain it."""
+    if batch.n >= CYCLES_TO_BE_SURE * batch.cycle:
+        return fit.strength, fit.p_value
+    gain = season_gain(batch.z, batch.cycle)
+    return gain.strength, np.where(gain.variance < LEAST_SHARE_KEPT * fit.effects.var(axis=0), 1, fit.p_value)
 
 
 def traits_of(batch: Batch) -> dict[str, Floats]:
     n, fit, z = batch.n, batch.season_fit, batch.z
-    nothing, relative = np.zeros(z.shape[1]), batch.deviation / batch.mean
-    curves = _polynomials(n, 4)
+    nothing: Floats = np.zeros(z.shape[1])
+    relative = batch.deviation / batch.mean
+    curves = _line_and_parabola(n)
     wave, season_p, season_size, season = nothing, nothing + np.nan, nothing + np.nan, np.zeros_like(z)
     if fit:
-        mimic = _mimics_a_season(batch, fit, curves) & (n < CYCLES_TO_BE_SURE * batch.cycle)
-        wave, season_p = np.where(mimic, 0, fit.strength**2), np.where(mimic, 1, fit.p_value)
+        wave, season_p = _season_evidence(batch, fit)
         season_size = np.ptp(fit.effects, axis=0) * relative
         season = np.where(season_p < CLEARLY_SEASONAL, fit.effects[np.arange(n) % batch.cycle], 0)
-    curves, seasonal = curves[:2], season_p < CLEARLY_SEASONAL
+    seasonal = season_p < CLEARLY_SEASONAL
 
     wobble = z - curves.T @ (curves @ z)
     wobble -= column_medians(wobble)
@@ -71,6 +73,7 @@ def traits_of(batch: Batch) -> dict[str, Floats]:
         "step": step,
         "spikes": (spikes**2).sum(axis=0) / (n - 1),
         "change": slope * np.ptp(curves[0]) * relative,
+        "unseasonal": total / (n - 1),  # the share of the variance that a clear season leaves
         "step size": step_size * relative,
         "season p": season_p,
         "season size": season_size,

@@ -14,6 +14,7 @@ from xlclust.kmeans.threads import in_parallel
 
 # Above this many rows the starts compete on a sample, and the winner is then fitted to every row.
 SEARCH_ROWS = 50_000
+TINY_SHARE = 0.01
 RELOCATION_ROWS, RELOCATION_EFFORT, MOST_RELOCATIONS = 2_000, 4_000, 400
 
 
@@ -45,6 +46,10 @@ class Fit:
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.labels, minlength=self.k)
+
+    @property
+    def has_tiny_cluster(self) -> bool:
+        return bool(self.sizes.min() < max(2, TINY_SHARE * len(self.labels)))
 
     def largest_first(self) -> "Fit":
         """The same partition, numbered by falling size and then by centre."""

@@ -235,3 +235,12 @@ TABLE = [["Name", "x", "y"], ["a", 1.5, 20], ["b", 2.5, 10], ["c", 7.0, 30], ["d
 def test_the_same_table_in_another_shape(rows):
     found = table(rows)
     assert found.values[found.usable].tolist() == [row[1:] for row in TABLE[1:]]
+
+
+@pytest.mark.parametrize("label", ["Total (6 items)", "Grand total (1,200)"])
+def test_a_total_that_counts_its_lines_is_left_out_though_some_were_filtered_away(label):
+    assert histories(panel([*wide(), [label, *(VALUES.sum(axis=0) + 500).tolist()]])) == EXPECTED
+
+
+def test_a_pack_size_does_not_make_a_product_a_total():
+    assert "Total (75 ml)" in histories(panel([*wide(), ["Total (75 ml)", *VALUES[0].tolist()]]))

@@ -133,3 +133,32 @@ def test_what_cannot_be_read_safely_is_refused_with_its_place(rows, message):
 
 def test_one_unreadable_period_marks_only_its_series():
     assert panel(changed(long(), 30, 1, "soon")).series.faults == {1: 'Cell B31 holds "soon", which is not a period.'}
+
+
+def twice_a_month(first, second):
+    return [pd.Timestamp(month) + pd.DateOffset(day=day) for month in MONTHS[:12] for day in (first, second)]
+
+
+@pytest.mark.parametrize("layout", [wide, long])
+@pytest.mark.parametrize(
+    "dates",
+    [
+        twice_a_month(1, 15),
+        twice_a_month(1, 16),
+        twice_a_month(15, 31),
+        [pd.offsets.BDay().rollback(date) for date in twice_a_month(15, 31)],
+        [pd.offsets.BDay().rollforward(date) for date in twice_a_month(1, 16)],
+    ],
+)
+def test_two_dates_a_month_are_half_months(dates, layout):
+    found = panel(layout(dates))
+    assert histories(found) == EXPECTED
+    assert (found.cycle, found.period_names[:2]) == (24, ["2021-01-01", "2021-01-16"])
+    assert found.season_names[23] == "late December"
+
+
+def test_fortnights_may_be_moved_by_holidays():
+    dates = list(pd.date_range("2021-01-08", periods=24, freq="14D"))
+    dates[6] -= pd.Timedelta(days=1)
+    found = panel(wide(dates))
+    assert (histories(found), found.cycle) == (EXPECTED, 26)

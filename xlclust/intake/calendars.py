@@ -15,6 +15,7 @@ MONTH_NAMES = (
 WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 _FIRST_MONDAY = 4
+_MOST_DAYS_MOVED = 3  # by a weekend and a holiday
 
 
 def day_number(date: dt.date) -> int:
@@ -103,6 +104,24 @@ class Months(Calendar):
 
 
 @dataclass(frozen=True)
+class HalfMonths(Calendar):
+    """The 1st to the 15th, and the 16th to the end, of each month."""
+
+    @property
+    def cycle(self) -> int:
+        return 24
+
+    def label(self, period: int) -> str:
+        return date_of(self.first_days(np.array([period]))[0]).isoformat()
+
+    def season(self, period: int) -> str:
+        return f"{'late' if period % 2 else 'early'} {MONTH_NAMES[period // 2 % 12]}"
+
+    def first_days(self, periods: Ints) -> Ints:
+        return Months("month").first_days(periods // 2) + 15 * (periods % 2)
+
+
+@dataclass(frozen=True)
 class NamedMonths(Calendar):
     """Months whose year is not known. January is 0."""
 
@@ -182,4 +201,23 @@ def rhythm_of(days: Ints) -> tuple[Calendar, Ints]:
     weeks = DATED["week"].containing(days)
     if np.median(gaps) == 7 and np.diff(weeks).min() > 0:  # weekly, but moved by holidays
         return DATED["week"], weeks
+    if gaps.min() > 7 and (found := _as_moved_fortnights(days) or _as_half_months(days)):
+        return found
     return DATED["day"], days
+
+
+def _as_half_months(days: Ints) -> tuple[Calendar, Ints] | None:
+    """The 1st and the 15th or 16th begin half months; the 15th and the last day end them."""
+    calendar, months = HalfMonths("period"), month_numbers(days + 7)
+    nearest = 2 * months + (days + 7 - Months("month").first_days(months) >= 15)
+    moved = days - calendar.first_days(nearest)
+    if len(days) < 6 or np.abs(moved).max() > _MOST_DAYS_MOVED + 1 or np.median(np.diff(nearest)) != 1:
+        return None
+    return calendar, nearest - int(np.median(moved[nearest % 2 == 0]) < 0)
+
+
+def _as_moved_fortnights(days: Ints) -> tuple[Calendar, Ints] | None:
+    calendar = Days("period", 14, int(np.bincount(days % 14).argmax()))
+    nearest = calendar.containing(days + 7)
+    moved = days - calendar.first_days(nearest)
+    return (calendar, nearest) if np.abs(moved).max() <= _MOST_DAYS_MOVED and (moved == 0).mean() > 0.7 else None

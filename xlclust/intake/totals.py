@@ -13,6 +13,9 @@ from xlclust.intake.lines import each_cell
 
 FEWEST_IN_UNNAMED_TOTAL = 3
 MOST_COMPARISONS = 50_000_000
+COUNT_OF_LINES = re.compile(
+    r"\(\s*\d[\d,.]*\s*(items?|rows?|lines?|records?|products?|skus?|articles?|artikel)?\s*\)", re.I
+)
 
 
 def _mentions_total(cell: Cell) -> bool:
@@ -28,6 +31,7 @@ def _mentions_total(cell: Cell) -> bool:
 def _only_says_total(cell: Cell) -> bool:
     if not _mentions_total(cell) or re.fullmatch(r"[A-Z]{1,3}|Max|Min", str(cell)):  # not the code SUM
         return False
+    cell = COUNT_OF_LINES.sub("", str(cell))
     return vocabulary.ONLY_TOTAL.is_all_of(cell) or vocabulary.STATISTIC.is_all_of(cell)
 
 

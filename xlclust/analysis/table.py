@@ -37,9 +37,10 @@ def usable_rows(table: Table) -> Ints:
         raise InputError(
             f"Clustering needs at least {FEWEST_ROWS} complete rows, but {place} has {len(rows)}.{example}"
         )
-    if constant_columns(table.values[rows]).all():
+    values = table.values[rows]
+    if constant_columns(values).all():
         raise InputError(f"All the rows of {place} are the same, so there is nothing to cluster.")
-    return rows[np.lexsort(table.values[rows].T[::-1])]
+    return rows[np.lexsort(values.T[::-1])]
 
 
 def analyse_table(
@@ -55,9 +56,7 @@ def analyse_table(
         assigned(values, saved, settings, "rows") if saved else cluster(values, settings, "rows", studies=studies)
     )
     fit = clustering.fit
-    findings = Findings(
-        "table", "", quality_sentences(clustering, "rows"), list(table.notes), {}, settings.shown("table"), {}
-    )
+    findings = _in_brief(table, clustering, settings)
     if (constant := constant_columns(values)).any() and not saved:
         findings.notes.append(
             f"The same in every row, and so of no effect: {quoted(np.array(table.variables)[constant])}."
@@ -71,15 +70,7 @@ def analyse_table(
     listing = table_parts.row_listing(table, rows, clustering)
     row_names = table_parts.RowNames(table, rows)
     findings.tables |= {
-        "Overview": pd.DataFrame(
-            {
-                "Cluster": np.arange(1, fit.k + 1),
-                "Name": names,
-                "Members": fit.sizes,
-                "Share of rows": fit.sizes / len(rows),
-                "Representative": pd.Series(row_names[nearest], fit.labels[nearest]).reindex(range(fit.k)),
-            }
-        ),
+        "Overview": table_parts.overview(fit, names, row_names, nearest),
         "Rows and Clusters": listing,
         "Representatives": listing.iloc[rows[nearest]].reset_index(drop=True),
         "Feature Importance": table_parts.importances(table.variables, values, means, fit.sizes),
@@ -91,21 +82,6 @@ def analyse_table(
     else:
         findings.notes.append("The table is too large for a sheet of its rows at every k, so there is none.")
     findings.scatter = table_parts.scatter(table, values, clustering, row_names, nearest)
-    left_over = len(table.values) - len(rows)
-    findings.headline = f"{counted(len(rows), 'row')} in {counted(len(nearest), 'cluster')}" + (
-        f", and {left_over:,} left out" if left_over else ""
-    )
-    findings.sentences.insert(0, f"The rows were compared on {listed(table.variables, most=12)}.")
-    findings.facts = {
-        "Input": table.source.description,
-        "Variables": len(table.variables),
-        "Rows": len(table.values),
-        "Rows skipped": left_over,
-        "Observations used": len(rows),
-        "Clusters": fit.k,
-        "Structure": clustering.structure,
-        "Version": __version__,
-    }
     now = _by_name(table, listing["Cluster"])
     remember(findings, saved or _to_save(table, clustering, names), now)
     if saved:
@@ -113,6 +89,26 @@ def analyse_table(
             findings.notes.append("No column names each row, so Changes cannot say which rows moved.")
         add_changes(findings, saved if now else replace(saved, assignments={}), now, clustering, "row", "Row name")
     return findings
+
+
+def _in_brief(table: Table, clustering: Clustering, settings: Settings) -> Findings:
+    used, left_out = len(clustering.x), len(table.values) - len(clustering.x)
+    headline = f"{counted(used, 'row')} in {counted(int(np.count_nonzero(clustering.fit.sizes)), 'cluster')}"
+    if left_out:
+        headline += f", and {left_out:,} left out"
+    compared = f"The rows were compared on {listed(table.variables, most=12)}."
+    facts = {
+        "Input": table.source.description,
+        "Variables": len(table.variables),
+        "Rows": len(table.values),
+        "Rows skipped": left_out,
+        "Observations used": used,
+        "Clusters": clustering.fit.k,
+        "Structure": clustering.structure,
+        "Version": __version__,
+    }
+    sentences = [compared, *quality_sentences(clustering, "rows")]
+    return Findings("table", headline, sentences, list(table.notes), facts, settings.shown("table"), {})
 
 
 def _without_outliers(table: Table, rows: Ints, settings: Settings, saved: SavedModel | None) -> tuple[Table, Ints]:
@@ -153,7 +149,8 @@ def _to_save(table: Table, clustering: Clustering, names: list[str]) -> SavedMod
 def silhouettes_of(table: Table, labels: Cells, settings: Settings) -> Floats:
     """Each row's silhouette under the user's own labels; NaN for a row with none."""
     rows = usable_rows(table)
-    x = Scaling.of(table.values[rows], settings.scale).apply(table.values[rows])
+    values = table.values[rows]
+    x = Scaling.of(values, settings.scale).apply(values)
     labelled = is_filled(labels[rows])
     names, codes = np.unique(labels[rows][labelled], return_inverse=True)
     if len(names) < 2:

@@ -12,6 +12,7 @@ from xlclust.arrays import Cells, Floats, Ints
 from xlclust.intake.grid import cell_text
 from xlclust.intake.table import Table
 from xlclust.kmeans.distances import distances_to_own_center
+from xlclust.kmeans.fitting import Fit
 from xlclust.kmeans.scaling import constant_columns
 
 NOTABLE_DEVIATIONS = 0.5
@@ -45,6 +46,18 @@ def cluster_names(variables: list[str], deviations: Floats) -> list[str]:
         name if names.count(name) == 1 else f"{name}, type {names[: at + 1].count(name)}"
         for at, name in enumerate(names)
     ]
+
+
+def overview(fit: Fit, names: list[str], row_names: RowNames, nearest: Ints) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Cluster": np.arange(1, fit.k + 1),
+            "Name": names,
+            "Members": fit.sizes,
+            "Share of rows": fit.sizes / len(fit.labels),
+            "Representative": pd.Series(row_names[nearest], fit.labels[nearest]).reindex(range(fit.k)),
+        }
+    )
 
 
 def row_listing(table: Table, rows: Ints, clustering: Clustering) -> pd.DataFrame:

@@ -31,9 +31,10 @@ ADVICE = {
     "no clear trend": "Forecast a long average, and set safety stock by each item's XYZ class.",
     "mixed": "Use simple smoothing, and review the largest items one by one.",
 }
-MISTAKABLE_FOR_A_SEASON = ("stepped up", "stepped down", "past its peak", "recovering", "growing", "declining", "spiky")
+MISTAKABLE_FOR_A_SEASON = ("stepped up", "stepped down", "past its peak", "recovering", "growing", "declining")
 SHORT_HISTORY_ADVICE = (
-    "With under two cycles of history this may be a season. Check that before changing stock or capacity."
+    "Follow the recent level for now. With under two cycles of history this may be a season: check that before "
+    "changing stock or capacity."
 )
 INTERMITTENT_ADVICE = (
     "Set stock by reorder point or make to order. If a forecast is needed, use Croston's method (SBA)."

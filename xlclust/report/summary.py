@@ -28,6 +28,7 @@ def write_summary(new_page: NewPage, findings: Findings) -> None:
         page.paragraphs(findings.notes)
     page.heading("Facts")
     page.facts(findings.facts)
+    page.new_printed_page()
     page.heading("Settings")
     page.facts(findings.settings)
     page.finish(portrait=True)

@@ -18,7 +18,7 @@ from tests.workbooks import by_series
 from xlclust.settings import FEATURES
 
 PLANTED_SEEDS = range(2000, 2100)
-END_MONTHS = 7
+END_MONTHS = 30
 
 
 def monthly(values):
@@ -85,11 +85,7 @@ def main():
         scores = pd.DataFrame(planted_scores(make, PLANTED_SEEDS))
         summary = scores.agg(["mean", "min"]).round(3)
         print(make.__name__, summary, f"Under 0.75: {(scores < 0.75).sum().to_dict()} of {len(scores)}\n", sep="\n")
-    if SHARED.exists():
-        print(
-            pd.DataFrame(
-                {name: pd.DataFrame(month_by_month(real_data(name), END_MONTHS)).mean() for name in ("hospital", "PBS")}
-            ).round(3),
-            "\n",
-        )
+    for name in ("hospital", "PBS") if SHARED.exists() else ():
+        months = pd.DataFrame(month_by_month(real_data(name), END_MONTHS))
+        print(name, months.agg(["mean", "max"]).T.round(3), "", sep="\n")
     print("Noise called seasonal:", {months: f"{noise_called_seasonal(months):.1%}" for months in (24, 36, 60)}, "\n")

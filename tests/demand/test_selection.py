@@ -5,8 +5,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import xlclust
 from tests.benchmarks import inputs
-from tests.benchmarks.automatic import monthly, planted_scores
+from tests.benchmarks.automatic import month_by_month, monthly, planted_scores, real_data
 from tests.benchmarks.planted import planted
+from tests.references import shared
 from tests.workbooks import by_series
 from xlclust.demand.recovery import recover
 
@@ -38,8 +39,14 @@ def test_modest_growth_shows_under_a_strong_season():
 def test_a_continuum_is_sliced_on_the_planning_features():
     result = xlclust.cluster_demand(monthly(inputs.demand(300, 60)))
     selected = result.tables["Feature Importance"].query("Selected == 'Yes'").Feature
-    assert result.facts["Clusters"] == 5
+    assert result.facts["Clusters"] == 4
     assert {"Seasonality", "Trend"} <= set(selected) <= {"Seasonality", "Trend", "Auto Correlation", "Spikiness"}
+
+
+def test_hospital_holds_still_where_two_ways_to_cut_it_in_five_nearly_tie():
+    shared("data/hospital_monthly_wide.csv")
+    moves = pd.DataFrame(month_by_month(real_data("hospital").iloc[:, :62], end_months=2))
+    assert moves["Moved in a fresh run"].max() < 0.1
 
 
 def test_only_the_features_that_part_the_groups_are_kept():

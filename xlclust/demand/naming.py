@@ -135,9 +135,9 @@ def _describe(traits: Mapping[str, Floats], peaks: Cells, seasons: list[str]) ->
         words = ["seasonal", _shared_peak(peaks, seasons), *behaviours[1:]]
     else:
         behaviours = behaviours or [_plain_behaviour(traits)]
-        words = behaviours = behaviours + (
-            ["seasonal" if size >= MILD_SEASON else "mildly seasonal"] if seasonal else []
-        )
+        if seasonal:
+            behaviours.append("seasonal" if size >= MILD_SEASON else "mildly seasonal")
+        words = [word for word in behaviours if word != "mixed"] or behaviours
     if len(seasons) > 1 and np.isnan(traits["season p"]).mean() > 0.5 and behaviours[0] in MISTAKABLE_FOR_A_SEASON:
         return words, SHORT_HISTORY_ADVICE
     first, *further = (ADVICE[word] for word in behaviours)

@@ -68,4 +68,5 @@ def _planning_features(columns: Mapping[str, Floats]) -> tuple[str, ...]:
 
 
 def _slices_for(count: int) -> int:
-    return 2 if count < 15 else 3 if count < 40 else 4 if count < 100 else 5
+    """A continuum has several near-equal ways of being cut into five or more, and the best changes with each month."""
+    return 2 if count < 15 else 3 if count < 40 else 4

@@ -111,7 +111,7 @@ def backtest(grouping: Grouping, seed: int) -> tuple[pd.DataFrame, str]:
     profiles, methods = grouping.profiles, list(METHODS)
     histories, panel = profiles.histories, profiles.panel
     horizon = horizon_for(len(panel.period_names), panel.cycle)
-    live = ~profiles.unreadable & (items.lifecycles(histories, profiles.periods_per_year) != "Ended")
+    live = ~profiles.unreadable & (profiles.lifecycles != "Ended")
     tested = []
     for head, members in _groups(grouping):
         rows = np.flatnonzero(members & live)

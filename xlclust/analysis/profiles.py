@@ -122,6 +122,10 @@ class Profiles:
     def abc(self) -> Cells:
         return items.abc(self.worth)
 
+    @cached_property
+    def lifecycles(self) -> Cells:
+        return items.lifecycles(self.histories, self.periods_per_year)
+
     def obstacle(self, row: int) -> str:
         """Why a series cannot be measured."""
         unit, classes = self.panel.unit, self.classes

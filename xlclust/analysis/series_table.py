@@ -55,7 +55,7 @@ def series_table(grouping: Grouping, comments: dict[str, str]) -> pd.DataFrame:
         "Cluster Name": [grouping.descriptions[cluster].name for cluster in clusters],
         "ABC": profiles.abc,
         "XYZ": only(items.xyz(profiles.histories, traits["noise"]), readable),
-        "Lifecycle": only(items.lifecycles(profiles.histories, profiles.periods_per_year), readable),
+        "Lifecycle": only(profiles.lifecycles, readable),
         **classes,
         "Seasonal": only(np.array(yes_no(seasonal), dtype=object), judged),
         "Peak Month" if panel.unit == "month" else "Peak Period": profiles.peaks,

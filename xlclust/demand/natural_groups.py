@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlclust.arrays import Floats, Ints
-from xlclust.kmeans.distances import silhouettes
+from xlclust.kmeans.distances import cluster_means, silhouettes
 from xlclust.kmeans.fitting import Search, best_fit, count_distinct_rows
 
 # Tuned on planted types: tests/benchmarks/automatic.py. Costs are in nats.
@@ -28,9 +28,8 @@ class _Moments:
 
     @classmethod
     def of(cls, x: Floats, labels: Ints) -> "_Moments":
-        weights = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
-        means = weights.T @ x
-        return cls(np.bincount(labels) / len(x), means, np.maximum(weights.T @ x**2 - means**2, 0))
+        means = cluster_means(x, labels)
+        return cls(np.bincount(labels) / len(x), means, np.maximum(cluster_means(x**2, labels) - means**2, 0))
 
     @property
     def widths(self) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlclust.arrays import Floats, Ints
 from xlclust.kmeans.agreement import adjusted_rand_index
+from xlclust.kmeans.distances import mean_by_cluster
 from xlclust.kmeans.fitting import Search, best_fit, count_distinct_rows
 from xlclust.kmeans.threads import in_parallel
 
@@ -38,7 +39,7 @@ class _SubsetSearch:
     def __post_init__(self) -> None:
         sizes = np.bincount(self.groups)
         self.separation = {
-            name: np.bincount(self.groups, column) ** 2 @ (1 / sizes) / len(column)
+            name: sizes @ mean_by_cluster(column, self.groups, len(sizes)) ** 2 / len(column)
             for name, column in self.columns.items()
         }
         # Where the groups plainly differ in season or trend, a planner expects those features and not stand-ins.

@@ -120,6 +120,10 @@ class HalfMonths(Calendar):
     def first_days(self, periods: Ints) -> Ints:
         return Months("month").first_days(periods // 2) + 15 * (periods % 2)
 
+    def containing(self, days: Ints) -> Ints:
+        months = month_numbers(days)
+        return 2 * months + (days >= self.first_days(2 * months + 1))
+
 
 @dataclass(frozen=True)
 class NamedMonths(Calendar):
@@ -208,8 +212,8 @@ def rhythm_of(days: Ints) -> tuple[Calendar, Ints]:
 
 def _as_half_months(days: Ints) -> tuple[Calendar, Ints] | None:
     """The 1st and the 15th or 16th begin half months; the 15th and the last day end them."""
-    calendar, months = HalfMonths("period"), month_numbers(days + 7)
-    nearest = 2 * months + (days + 7 - Months("month").first_days(months) >= 15)
+    calendar = HalfMonths("period")
+    nearest = calendar.containing(days + 7)
     moved = days - calendar.first_days(nearest)
     if len(days) < 6 or np.abs(moved).max() > _MOST_DAYS_MOVED + 1 or np.median(np.diff(nearest)) != 1:
         return None

@@ -104,6 +104,11 @@ class Settings:
     running_totals: str | None = _demand(
         "Running totals", "Whether the quantities are cumulative, such as year to date.", ("yes", "no")
     )
+    signs: str | None = _demand(
+        "Signs",
+        "reverse: demand is negative, as in a stock ledger. Otherwise it goes by the majority.",
+        ("keep", "reverse"),
+    )
     bucket: str | None = _demand("Bucket", "The length of period to add demand up in.", BUCKETS)
     date_order: str | None = _demand(
         "Date order", "How to read a date such as 01/02/2024.", ("day-first", "month-first", "year-first")

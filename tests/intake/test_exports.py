@@ -146,3 +146,25 @@ def test_labels_of_a_table_are_neither_variables_nor_totals(rows):
 
 def test_evenly_spaced_numbers_are_headings():
     assert table([["Sample", 400, 410, 420], ["a", 1, 5, 2], ["b", 3, 1, 4]]).variables == ["400", "410", "420"]
+
+
+def test_signs_overrules_the_guess_about_a_ledger():
+    half_negative = np.where(np.arange(len(VALUES))[:, None] < 3, -VALUES, 0)
+    half_negative[3, :13] = half_negative[4] = 1
+    assert panel(wide(values=-VALUES), signs="keep").total_read == -VALUES.sum()
+    assert panel(wide(values=half_negative)).total_read < 0
+    assert histories(panel(wide(values=half_negative), signs="reverse"))["A-1"] == EXPECTED["A-1"]
+
+
+def test_a_title_that_commas_cut_into_many_cells_is_not_the_heading():
+    title = ["Sales report", "North", "by month", "units", "final"]
+    found = panel([title, *long()])
+    assert (histories(found), found.reading.keys, found.reading.quantity) == (EXPECTED, ("SKU",), "Qty")
+    assert table([title, ["Name", "x", "y"], ["a", 1, 2], ["b", 3, 5], ["c", 4, 4]]).variables == ["x", "y"]
+
+
+def test_a_table_of_measurements_with_a_year_is_not_added_up_into_one_series():
+    random = np.random.default_rng(0)
+    cars = [[2001 + row % 12, *random.uniform(1000, 2000, 1).round(1)] for row in range(60)]
+    with pytest.raises(InputError, match="use the Table analysis"):
+        panel([["year", "mass"], *cars])

@@ -9,8 +9,8 @@ import numpy as np
 
 from xlclust.analysis.base import Analysis
 from xlclust.arrays import Cells, Floats, Ints
+from xlclust.cells import cell_text, is_filled
 from xlclust.errors import InputError
-from xlclust.intake.grid import cell_text, is_filled
 from xlclust.intake.table import Table
 from xlclust.kmeans.distances import cluster_means, silhouettes
 from xlclust.kmeans.scaling import Scaling, constant_columns

@@ -14,9 +14,10 @@ from cachetools import LRUCache
 from xlclust import defaults, pipeline
 from xlclust.analysis.assortment import Assortment, features_of_one
 from xlclust.arrays import Cells, Ints
+from xlclust.cells import cell_text
 from xlclust.errors import InputError
 from xlclust.intake.blocks import Block
-from xlclust.intake.grid import Grid, cell_text
+from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import is_number, read_numbers
 from xlclust.intake.vocabulary import means_missing
 from xlclust.model.model import UNCLUSTERED

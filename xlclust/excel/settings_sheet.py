@@ -5,9 +5,10 @@ from typing import Any, BinaryIO
 from xlsxwriter import Workbook
 
 from xlclust import option_values
+from xlclust.cells import cell_text
 from xlclust.demand.features import FEATURES
 from xlclust.errors import InputError
-from xlclust.intake.grid import Grid, cell_text
+from xlclust.intake.grid import Grid
 from xlclust.option_values import AUTOMATIC, OFF
 from xlclust.report.page import Page, lines_needed
 from xlclust.report.theme import ACCENT, Formats, formats_of, tint

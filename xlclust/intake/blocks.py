@@ -4,20 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Ints
+from xlclust.cells import Cell, cell_text, is_filled
 from xlclust.errors import NoDataError
 from xlclust.intake import vocabulary
-from xlclust.intake.grid import Cell, Grid, cell_text, is_filled
+from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import is_number
 from xlclust.option_values import nearest, squashed
-from xlclust.settings import Settings, setting
+from xlclust.settings import setting
 from xlclust.wording import listed, quoted
-
-Found = TypeVar("Found")
 
 PROBED_ROWS = 120
 MOST_BLOCKS_TRIED = 12
@@ -103,33 +101,12 @@ def mostly_numbers(cells: Cells) -> bool:
     return 2 * sum(map(is_number, telling)) > len(telling)
 
 
-def read_first(grids: Iterable[Grid], settings: Settings, read: Callable[[Block], Found]) -> Found:
-    """Read the first block, on the first sheet, that holds the kind of data wanted."""
-    failures: list[tuple[int, NoDataError]] = []
-    for whole in grids:
-        if whole.fault:
-            raise whole.fault
-        grid = whole.within(settings.range) if settings.range else whole
-        for block in _focused(blocks(grid)) if grid.focus else islice(blocks(grid), MOST_BLOCKS_TRIED):
-            try:
-                return read(block)
-            except NoDataError as failure:
-                failures.append((len(block.rows) * len(block.columns), failure))
-    if failures:
-        raise max(failures, key=lambda failure: failure[0])[1]
-    within = f" in {settings.range}" if settings.range else ""
-    raise NoDataError(f"There is no table of data{within}. It needs a row of headings with rows of numbers under it.")
-
-
-def _focused(candidates: Iterator[Block]) -> list[Block]:
+def candidates(grid: Grid) -> list[Block]:
     """The block that holds the grid's focus, or else the first few."""
-    others = []
-    for block in islice(candidates, 1000):
-        row, column = block.grid.focus or (0, 0)
-        if (block.header or 0) <= row <= block.rows[-1] and block.columns[0] <= column <= block.columns[-1]:
-            return [block]
-        others.append(block)
-    return others[:MOST_BLOCKS_TRIED]
+    found = list(islice(blocks(grid), 1000 if grid.focus else MOST_BLOCKS_TRIED))
+    row, column = grid.focus or (-1, -1)
+    in_focus = (b for b in found if (b.header or 0) <= row <= b.rows[-1] and b.columns[0] <= column <= b.columns[-1])
+    return list(in_focus)[:1] or found[:MOST_BLOCKS_TRIED]
 
 
 def blocks(grid: Grid) -> Iterator[Block]:
@@ -179,7 +156,13 @@ def _header_position(grid: Grid, rows: Ints) -> int | None:
         if headings and widths[position + 1] <= widths[position] + 1 and rows[position + 1] == rows[position] + 1:
             wider = [later for later in wider if later <= position + 2]
         outdone = any(_is_wording(grid.cells[rows[later]]) or 0.6 * widths[later] > widths[position] for later in wider)
-        if not outdone:
+        body = rows[position + 1 : position + PROBED_ROWS]
+        # A title whose commas cut it into more cells than the table under it has.
+        overhangs = (
+            first_data == position + 2
+            and widths[position] > grid.filled[body].any(axis=0).sum() == widths[position + 1]
+        )
+        if not (outdone or overhangs):
             return int(position)
     return None
 

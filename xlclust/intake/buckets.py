@@ -7,9 +7,9 @@ import numpy as np
 from xlclust.arrays import Floats, Ints
 from xlclust.demand.histories import demand_interval
 from xlclust.errors import InputError
-from xlclust.intake.calendars import CYCLES, DATED, Calendar, Fiscal
 from xlclust.intake.records import Records
 from xlclust.limits import MOST_CELLS, MOST_PERIODS
+from xlclust.periods.calendars import CYCLES, DATED, Calendar, Fiscal
 from xlclust.settings import BUCKETS, Settings, setting
 
 FEWEST_USEFUL_PERIODS = 12

@@ -6,16 +6,16 @@ from itertools import compress
 import numpy as np
 
 from xlclust.arrays import Cells
+from xlclust.cells import cell_text, each_cell, fill_forward, is_filled
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import Block, row_list
 from xlclust.intake.exclusions import kept_by_setting
-from xlclust.intake.grid import cell_text, fill_forward, is_filled
-from xlclust.intake.lines import Lines, each_cell
+from xlclust.intake.lines import Lines
 from xlclust.intake.period_column import Columns, PeriodColumn
-from xlclust.intake.periods import Periods, unrolled
 from xlclust.intake.reading import Reading
 from xlclust.intake.roles import Role, role_of
+from xlclust.periods.parsing import Periods, unrolled
 from xlclust.settings import Settings
 from xlclust.wording import quoted
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from xlclust.arrays import Bools, Floats, Ints
 from xlclust.errors import InputError
-from xlclust.intake.calendars import WEEKDAY_NAMES, Calendar, day_number, weekdays
 from xlclust.intake.records import Records
+from xlclust.periods.calendars import WEEKDAY_NAMES, Calendar, day_number, weekdays
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, listed
 

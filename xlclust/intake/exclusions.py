@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Floats
+from xlclust.cells import Cell, cell_text, each_cell, is_filled
 from xlclust.errors import NoDataError
 from xlclust.intake import totals, vocabulary
-from xlclust.intake.grid import Cell, cell_text, is_filled
-from xlclust.intake.lines import Lines, each_cell
+from xlclust.intake.lines import Lines
 from xlclust.intake.measures import other_measures
 from xlclust.intake.numbers import readings
 from xlclust.limits import MOST_CELLS
 from xlclust.option_values import squashed
+from xlclust.periods.formats import UNITS
 from xlclust.settings import Settings, setting
 from xlclust.wording import quoted
 
@@ -57,7 +58,7 @@ def _headings(lines: Lines, _: Settings) -> Bools:
 
 def _is_worded_as_a_remark(label: Cell) -> bool:
     """Such as Working days, Week or Growth %, but not a code such as LY."""
-    text, week = cell_text(label), vocabulary.UNITS["week"]
+    text, week = cell_text(label), UNITS["week"]
     if len(text) <= 3 or any(map(str.isdecimal, text)):
         return False
     return vocabulary.BESIDE_DEMAND.is_all_of(text) or (text in week and vocabulary.is_calendar_heading(text))

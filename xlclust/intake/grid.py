@@ -1,9 +1,8 @@
-"""The grid of cells at which every way in meets. A cell is None, a float, a datetime or trimmed text."""
+"""The grid of cells at which every way in meets."""
 
 import datetime as dt
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -16,12 +15,11 @@ import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
-from xlclust.arrays import Bools, Cells, Ints
+from xlclust.arrays import Bools, Cells
+from xlclust.cells import Cell, distinct, is_filled
 from xlclust.errors import InputError
 from xlclust.limits import MOST_CELLS, SHEET_COLUMNS, SHEET_ROWS
 from xlclust.settings import setting
-
-Cell = float | str | dt.datetime | None
 
 _PADDING = " \t\r\n\x00\x1a\xa0\u2007\u202f\u200b\u3000\ufeff"
 _ROWS_AT_ONCE = 10_000
@@ -53,41 +51,6 @@ def _field(text: Any) -> Cell:
     """Exports write ="000120" to stop Excel dropping the zeros."""
     text = text and text.strip(_PADDING)
     return (text[2:-1].strip() if text and text[:2] == '="' and text[-1] == '"' else text) or None
-
-
-def cell_text(cell: Cell) -> str:
-    """A cell as its user would write it."""
-    if isinstance(cell, float):
-        return f"{cell:.0f}" if cell.is_integer() and abs(cell) <= 2**53 else f"{cell:.15g}"
-    if isinstance(cell, dt.datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return cell or ""
-
-
-def key_text(cell: Cell) -> str:
-    """A key, without the differences that nobody can see: kinds of space, and ways to encode an accent."""
-    text = cell_text(cell)
-    return text if text.isascii() else re.sub("[\xa0\u2007\u202f]", " ", unicodedata.normalize("NFC", text))
-
-
-def distinct(cells: Cells) -> tuple[Ints, list[Cell]]:
-    """(codes, values) with `values[codes]` equal to the cells. An empty cell's code is -1, and values end in None."""
-    codes, values = pd.factorize(cells.ravel())
-    return codes.reshape(cells.shape), [*values.tolist(), None]
-
-
-def is_filled(cells: Cells) -> Bools:
-    return pd.notna(cells)
-
-
-def only(cells: Cells, kept: Any) -> Cells:
-    """The cells, emptied where `kept` is false."""
-    return np.where(kept, cells, np.array(None))
-
-
-def fill_forward(cells: Cells) -> Cells:
-    """Repeat each value into the empty cells after it, as a merged cell or a pivot table implies."""
-    return cells[np.maximum.accumulate(np.where(is_filled(cells), np.arange(len(cells)), 0))]
 
 
 def check_size(rows: int, columns: int, name: str, corner: str = "") -> None:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Ints
+from xlclust.cells import distinct, is_filled
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import mostly_numbers
-from xlclust.intake.grid import distinct, is_filled
 from xlclust.intake.lines import Lines, combined, key_codes
 from xlclust.intake.measures import ambiguous_quantity
 from xlclust.intake.numbers import is_number, readings

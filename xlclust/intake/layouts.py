@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from xlclust.cells import cell_text
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import Block
 from xlclust.intake.columns import column_lines, has_a_column_per_series
-from xlclust.intake.grid import cell_text
 from xlclust.intake.lines import Lines
 from xlclust.intake.long import long_lines
 from xlclust.intake.period_column import Columns, PeriodColumn, find_period_column
-from xlclust.intake.period_formats import spell
 from xlclust.intake.wide import PeriodRow, find_period_row, wide_lines
+from xlclust.periods.formats import spell
 from xlclust.settings import Settings, setting
 from xlclust.wording import quoted
 

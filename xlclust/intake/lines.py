@@ -1,6 +1,6 @@
 """The form to which every layout is reduced: lines of labels, each with one quantity or a run of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Bools, Cells, Ints
+from xlclust.cells import distinct, each_cell, fill_forward, is_filled, key_text, only
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import find_named
-from xlclust.intake.grid import Grid, distinct, fill_forward, is_filled, key_text, only
+from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import Numbers
-from xlclust.intake.periods import Periods
 from xlclust.intake.reading import Reading
 from xlclust.intake.roles import NUMERIC, Role, role_of
+from xlclust.periods.parsing import Periods
 from xlclust.wording import listed
 
 LEAST_SHARE_REPEATED = 0.2
@@ -101,12 +102,6 @@ def key_codes(cells: Cells) -> Ints:
     """Numbers the values from 0. The number 123 and the text "123" are one key."""
     codes, values = distinct(cells)
     return pd.factorize(np.array(list(map(key_text, values)), dtype=object))[0][codes]
-
-
-def each_cell(cells: Cells, test: Callable[..., bool]) -> Bools:
-    """Apply a test once to each distinct value."""
-    codes, values = distinct(cells)
-    return np.array(list(map(test, values)), dtype=bool)[codes]
 
 
 def combined(columns: list[Ints], length: int) -> Ints:

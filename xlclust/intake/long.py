@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlclust.cells import distinct
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import Block
-from xlclust.intake.grid import distinct
 from xlclust.intake.lines import Lines
 from xlclust.intake.measures import ambiguous_quantity
 from xlclust.intake.period_column import Columns, PeriodColumn, names_a_period
-from xlclust.intake.periods import Periods, unrolled
 from xlclust.intake.reading import Reading
 from xlclust.intake.roles import Role, role_of
 from xlclust.option_values import squashed
+from xlclust.periods.parsing import Periods, unrolled
 from xlclust.settings import Settings, setting
 
 

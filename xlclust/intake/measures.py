@@ -3,10 +3,10 @@
 import numpy as np
 
 from xlclust.arrays import Bools
+from xlclust.cells import distinct, each_cell
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
-from xlclust.intake.grid import distinct
-from xlclust.intake.lines import Lines, combined, each_cell
+from xlclust.intake.lines import Lines, combined
 from xlclust.intake.roles import Role
 from xlclust.option_values import squashed
 from xlclust.settings import Settings, setting

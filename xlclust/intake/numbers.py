@@ -10,8 +10,8 @@ from itertools import chain
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Floats
+from xlclust.cells import Cell, distinct
 from xlclust.errors import InputError
-from xlclust.intake.grid import Cell, distinct
 from xlclust.settings import setting
 
 LARGEST = 1e100  # beyond this squares overflow, and below its inverse they vanish

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlclust.arrays import Bools
-from xlclust.intake.grid import distinct, fill_forward, is_filled, only
+from xlclust.cells import distinct, fill_forward, is_filled, only
 from xlclust.intake.lines import Lines, combined
 from xlclust.intake.roles import Role
 

@@ -11,7 +11,6 @@ from xlclust.arrays import Floats
 from xlclust.errors import InputError
 from xlclust.intake.blocks import Block
 from xlclust.intake.buckets import added_up, all_periods, bucket_for_orders, in_bucket
-from xlclust.intake.calendars import Calendar, NumberedWeeks, day_number, weekdays
 from xlclust.intake.coverage import Coverage, closed_weekdays
 from xlclust.intake.gaps import fill_gaps
 from xlclust.intake.grid import Grid
@@ -19,6 +18,7 @@ from xlclust.intake.reading import Reading
 from xlclust.intake.records import Records
 from xlclust.intake.series import Series
 from xlclust.intake.stacking import read_workbook
+from xlclust.periods.calendars import Calendar, NumberedWeeks, day_number, weekdays
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, listed
 

@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 
 from xlclust.arrays import Cells
+from xlclust.cells import cell_text, distinct, each_cell, fill_forward, is_filled, only
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import PROBED_ROWS, Block
-from xlclust.intake.grid import cell_text, distinct, fill_forward, is_filled, only
-from xlclust.intake.lines import each_cell, with_repeats_filled
-from xlclust.intake.period_formats import is_year, spell
-from xlclust.intake.periods import Periods, joined, read_periods, unit_named_by
+from xlclust.intake.lines import with_repeats_filled
 from xlclust.limits import MOST_PERIODS
+from xlclust.periods.formats import FISCAL, is_year, spell
+from xlclust.periods.parsing import Periods, joined, read_periods, unit_named_by
 from xlclust.settings import Settings, setting
 from xlclust.wording import quoted
 
@@ -64,7 +64,7 @@ def _under_their_years(cells: Cells) -> Cells:
 def _read(table: Columns, columns: tuple[int, ...], settings: Settings) -> PeriodColumn | None:
     block = table.block
     heading = block.headings[columns[-1]] if block.heading_cell(columns[-1]) is not None else None
-    if len(columns) > 1 and block.headings[columns[0]] in vocabulary.FISCAL:
+    if len(columns) > 1 and block.headings[columns[0]] in FISCAL:
         heading = f"fiscal {heading}"
     cells = _under_their_years(joined(*(table[column] for column in columns)))
     for tried in (cells[:: len(cells) // PROBED_ROWS + 1], cells):  # a probe rules out most columns cheaply

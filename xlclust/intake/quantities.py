@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from xlclust.arrays import Bools, Floats, Ints
+from xlclust.cells import cell_text, each_cell
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
-from xlclust.intake.grid import cell_text
-from xlclust.intake.lines import Lines, each_cell
+from xlclust.intake.lines import Lines
 from xlclust.intake.numbers import Numbers, read_numbers
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted
@@ -26,14 +26,16 @@ def with_numbers(lines: Lines, settings: Settings) -> tuple[Lines, bool]:
 
     numbers = read_numbers(lines.quantities, settings.decimal, lines.grid.delimiter, where)
     out, back = (numbers.values[side] for side in (numbers.values < 0, numbers.values > 0))
-    if len(out) <= max(2 * len(back), FEWEST_IN_A_LEDGER):
+    if settings.signs == "keep" or not (settings.signs or len(out) > max(2 * len(back), FEWEST_IN_A_LEDGER)):
         return replace(lines, numbers=numbers), False
-    if back.sum() > MOST_SHARE_RETURNED * -out.sum():
+    if back.sum() > MOST_SHARE_RETURNED * -out.sum() and not settings.signs:
         raise InputError(
             f"Most quantities on {lines.grid.name} are negative, as in a stock ledger, but the positive ones are too "
             "large to be returns. Remove the receipts, so that only demand is left."
         )
-    note = "Nearly all quantities are negative, as in a stock ledger, so their signs were reversed."
+    note = (
+        f"Demand is negative here, as in a stock ledger, so the signs were reversed. {setting('signs')} decides that."
+    )
     return replace(lines, notes=(*lines.notes, note), numbers=Numbers(0 - numbers.values, numbers.unreadable)), True
 
 

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from xlclust.arrays import Bools, Floats, Ints
+from xlclust.cells import cell_text
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import exclusions, quantities
 from xlclust.intake.blocks import Block
-from xlclust.intake.calendars import Calendar
-from xlclust.intake.grid import cell_text
 from xlclust.intake.keys import choose_keys
 from xlclust.intake.layouts import read_lines
 from xlclust.intake.lines import Lines, combined
@@ -19,6 +18,7 @@ from xlclust.intake.outlines import with_sections_as_labels
 from xlclust.intake.reading import Reading
 from xlclust.intake.series import Series, describe_series
 from xlclust.limits import MOST_SERIES
+from xlclust.periods.calendars import Calendar
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, quoted
 
@@ -58,6 +58,11 @@ def read_records(block: Block, settings: Settings) -> Records:
     lines = exclusions.excluded(lines, exclusions.BY_NUMBERS, settings)
     keys, order_lines = choose_keys(lines, settings)
     lines = exclusions.excluded(replace(lines, keys=keys), exclusions.BY_SERIES, settings)
+    if lines.guessed_quantity and not keys and len(lines.places) > lines.periods.count:
+        raise NoDataError(
+            f"Nothing on {lines.grid.name} names a series or a quantity. If it is demand, set {setting('quantity')}; "
+            "if it is a table of measurements, use the Table analysis."
+        )
     check_series_count(lines.owners.max() + 1, lines.grid.name)
     _check_periods(lines)
 

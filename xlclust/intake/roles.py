@@ -6,11 +6,13 @@ from enum import Enum, auto
 import numpy as np
 
 from xlclust.arrays import Cells, Floats
+from xlclust.cells import cell_text, distinct, is_filled
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import mostly_numbers
-from xlclust.intake.grid import cell_text, distinct, is_filled
 from xlclust.intake.numbers import is_number, readings
 from xlclust.intake.vocabulary import CODE, DESCRIPTION, GROUP, ITEM, MARKET, MEASURE, PARTNER, PLACE, QUANTITY
+from xlclust.periods.formats import UNITS
+from xlclust.words import words_of
 
 PROBED_CELLS = 500
 MOST_CLASSES = 12  # a column with more values than this is no mere kind of thing
@@ -67,7 +69,7 @@ def _is_a_date_part(heading: str, numbers: Floats) -> bool:
         return False
     if heading in vocabulary.DATE:
         return bool(numbers.min() > 20_000)
-    unit = next((unit for unit in DATE_PARTS if heading in vocabulary.UNITS[unit]), None)
+    unit = next((unit for unit in DATE_PARTS if heading in UNITS[unit]), None)
     low, high = DATE_PARTS[unit] if unit else (0, 0)
     coded = unit != "year" and numbers.min() > 190_000 and numbers.max() < 22_000_000  # such as 202403
     counting = np.isin(np.diff(numbers), (0, 1)).mean() > 0.8 if len(numbers) > 2 else False
@@ -84,7 +86,7 @@ def identifies_rows(heading: str, cells: Cells) -> bool:
         return False
     if vocabulary.names_an_identifier(heading) or any(re.fullmatch(r"0\d+", text) for text in written):
         return True
-    words, widths = vocabulary.words_of(heading), np.array(list(map(len, written)))
+    words, widths = words_of(heading), np.array(list(map(len, written)))
     alike = len(words) > 1 and "of" not in words and widths.min() >= 4 and np.ptp(widths) <= 1
     if _is_a_date_part(heading, numbers) or (
         alike and (words[-1] in vocabulary.CODE_ENDING or words[0] in ("cod", "cd"))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlclust.arrays import Cells, Floats, Ints
+from xlclust.cells import cell_text, is_filled, key_text
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import mostly_numbers
-from xlclust.intake.grid import cell_text, is_filled, key_text
 from xlclust.intake.lines import Lines
 from xlclust.intake.numbers import read_numbers, typed
 from xlclust.intake.quantities import faulty_cells

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from xlclust.intake import vocabulary
-from xlclust.intake.calendars import DATED, Calendar, NamedMonths, NumberedWeeks
 from xlclust.intake.grid import Grid
 from xlclust.intake.records import Records, check_series_count, read_records
 from xlclust.intake.series import KEY_SEPARATOR, Series
 from xlclust.intake.workbooks import Workbook, is_named_as_a_copy, sheet_of
 from xlclust.option_values import squashed
+from xlclust.periods.calendars import DATED, Calendar, NamedMonths, NumberedWeeks
 from xlclust.settings import Settings
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")

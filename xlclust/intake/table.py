@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Bools, Cells, Floats, Ints
+from xlclust.cells import cell_text, each_cell, is_filled
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import totals, vocabulary
 from xlclust.intake.blocks import Block
 from xlclust.intake.exclusions import kept_by_setting
-from xlclust.intake.grid import Grid, cell_text, is_filled
-from xlclust.intake.lines import each_cell
+from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import decimal_mark_of, is_number, read_numbers, readings, typed
 from xlclust.intake.roles import identifies_rows
 from xlclust.intake.workbooks import Workbook, is_named_as_a_copy, sheet_of

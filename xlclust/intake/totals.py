@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Bools, Cells, Floats, Ints
+from xlclust.cells import Cell, each_cell, is_filled
 from xlclust.intake import vocabulary
-from xlclust.intake.grid import Cell, is_filled
-from xlclust.intake.lines import each_cell
 
 FEWEST_IN_UNNAMED_TOTAL, FEWEST_PERIODS_TO_COMPARE = 3, 6
 MOST_COMPARISONS = 50_000_000

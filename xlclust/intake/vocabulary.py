@@ -1,46 +1,10 @@
 """What headings and labels tend to mean, in the main European languages."""
 
 import re
-import unicodedata
-from functools import lru_cache
 
-from xlclust.intake.grid import Cell
-
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?=(?:code|number)(?![a-z]))|(?<=order)(?=line|id\b|no\b|num\b)")
-
-
-def folded(text: str) -> str:
-    """Lower case without accents."""
-    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
-
-
-@lru_cache(maxsize=2**16)
-def words_of(cell: Cell) -> tuple[str, ...]:
-    """`InvoiceCode`, `INVOICECODE` and `invoice_code.` are all (invoice, code)."""
-    if not isinstance(cell, str):
-        return ()
-    spaced = _RUN_TOGETHER.sub(" ", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)))
-    return tuple(re.findall(r"[^\W\d_]+|\d+|#", spaced))
-
-
-class Vocabulary:
-    """`cell in vocabulary` if one of its words is listed. A * in the list stands for any letters."""
-
-    def __init__(self, words: str) -> None:
-        self._word = re.compile("|".join(word.replace("*", r"\w*") for word in words.split()))
-        self._stem = re.compile("|".join(words.replace("*", "").split()))
-
-    def may_be_in(self, text: str) -> bool:
-        """A quick first test, for columns of many thousands of codes."""
-        return not text.isascii() or bool(self._stem.search(text.lower()))
-
-    def __contains__(self, cell: Cell) -> bool:
-        words = words_of(cell)
-        return any(map(self._word.fullmatch, (*words, "".join(words))))
-
-    def is_all_of(self, cell: Cell) -> bool:
-        return bool(words_of(cell)) and all(map(self._word.fullmatch, words_of(cell)))
-
+from xlclust.cells import Cell
+from xlclust.periods.formats import UNITS
+from xlclust.words import Vocabulary, words_of
 
 _TOTAL = (
     "total totals totale totales totaal totalt subtotal* grandtotal sum summe *summe gesamt* *ergebnis result "
@@ -91,16 +55,7 @@ COPY = Vocabulary("copy kopie copie backup bak old archive original raw")
 RETURNS = Vocabulary("return* retour* cancel* backorder* promo*")
 FORECAST = Vocabulary("forecast* fcst fct fc plan planned budget bud aop target prognose prevision*")
 
-UNITS = {
-    "day": Vocabulary("day d tag jour dia giorno dag"),
-    "week": Vocabulary("week* w wk cw kw *woche semaine semana settimana sem vecka uge uke"),
-    "month": Vocabulary("*month mth mon m *monat mois mes mese maand manad"),
-    "quarter": Vocabulary("quarter qtr q quartal trimestre trim t kwartaal"),
-    "year": Vocabulary("*year years yr fy *jahr annee ano anno jaar"),
-    "period": Vocabulary("*period periode periodo poper per p time"),
-}
 DATE = Vocabulary("*date *datum fecha data timestamp datetime ds")
-FISCAL = Vocabulary("fy fiscal* gj geschaftsjahr")
 NOT_A_PERIOD = Vocabulary("launch* intro* expir* first last since updated modified extract* printed life age")
 _CALENDAR = Vocabulary("hour weekday dayofweek dow weeknum weekofyear")
 _CALENDAR_DETAIL = Vocabulary("no nr num number id of iso fiscal calendar")
@@ -174,3 +129,8 @@ def names_an_identifier(heading: Cell) -> bool:
         return False
     numbered = words[-1] in ("number", "num") and any(heading in kind for kind in (ITEM, PLACE, PARTNER, DOCUMENT))
     return numbered or words[-1] in _IDENTIFIER or words[0] == "unnamed" or (len(words) == 1 and words[0] in _CATEGORY)
+
+
+def may_tag_a_period(tag: str) -> bool:
+    """Such as the Sales of "Sales Jan-24", but not the Total of "Total 2024" or the Store of "Store 12"."""
+    return not (tag in SUMMARY or names_a_key(tag))

@@ -7,16 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Ints
+from xlclust.cells import cell_text, distinct, fill_forward, is_filled, only
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import Block, mostly_numbers
-from xlclust.intake.grid import cell_text, distinct, fill_forward, is_filled, only
 from xlclust.intake.lines import Lines, with_repeats_filled
 from xlclust.intake.numbers import is_number
-from xlclust.intake.period_formats import is_year, spell
-from xlclust.intake.periods import Periods, joined, read_periods, unrolled
 from xlclust.intake.reading import Reading
 from xlclust.option_values import squashed
+from xlclust.periods.formats import FISCAL, UNITS, is_year, spell
+from xlclust.periods.parsing import Periods, joined, read_periods, unrolled
 from xlclust.settings import Settings, setting
 from xlclust.wording import quoted
 
@@ -49,7 +49,9 @@ def find_period_row(block: Block, settings: Settings) -> PeriodRow | None:
             years = fill_forward(grid.cells[year_row, block.columns])
             options.append((joined(only(years, list(map(is_year, years))), cells), max(row, year_row)))
         for spelt, last_row in options:
-            periods = read_periods(spelt, settings.date_order, partial(_where, block, row), tagged=True)
+            periods = read_periods(
+                spelt, settings.date_order, partial(_where, block, row), tagged=vocabulary.may_tag_a_period
+            )
             if (
                 periods
                 and not _are_codes(periods, cells)
@@ -239,12 +241,14 @@ def _with_year_column(lines: Lines, headings: Cells) -> Lines:
     """A row per series and year, under headings such as Jan to Dec."""
     for position, heading in enumerate(lines.headings):
         years = lines.labels[:, position]
-        named = vocabulary.UNITS["year"].is_all_of(heading) or heading in vocabulary.FISCAL
+        named = UNITS["year"].is_all_of(heading) or heading in FISCAL
         if named and np.mean(list(map(is_year, years[:200]))) > 0.5:
             # In year order, which is how the months show where a fiscal year begins.
             order = np.argsort(list(map(cell_text, years)), kind="stable")
             spelt = joined(np.repeat(years[order], len(headings)), np.tile(headings, len(years)))
-            periods = read_periods(spelt, None, str, "fiscal" if heading in vocabulary.FISCAL else None, tagged=True)
+            periods = read_periods(
+                spelt, None, str, "fiscal" if heading in FISCAL else None, tagged=vocabulary.may_tag_a_period
+            )
             if periods and (periods.has_years or periods.count > len(headings)):
                 return replace(
                     lines,

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import vocabulary
-from xlclust.intake.blocks import MOST_BLOCKS_TRIED, Block, blocks, read_first
+from xlclust.intake.blocks import Block, candidates
 from xlclust.intake.grid import Grid
 from xlclust.settings import Settings, setting
 from xlclust.wording import quoted
@@ -41,6 +41,16 @@ def _is_a_plan(data: OnASheet, first: OnASheet) -> bool:
     return named and (data.names is None or first.names is None or not set(data.names).isdisjoint(first.names))
 
 
+def _readable(grid: Grid, read: Callable[[Block], Data], failures: list[tuple[Block, NoDataError]]) -> Iterator[Data]:
+    if grid.fault:
+        raise grid.fault
+    for block in candidates(grid):
+        try:
+            yield read(block)
+        except NoDataError as failure:
+            failures.append((block, failure))
+
+
 class Workbook(Generic[Data]):
     def __init__(
         self,
@@ -50,21 +60,27 @@ class Workbook(Generic[Data]):
         alike: Callable[[Data, Data], bool],
     ) -> None:
         self._left_out: dict[str, list[str]] = defaultdict(list)
-        found: list[Data] = []
-        grids = sorted(grids, key=lambda grid: grid.sheet in vocabulary.FORECAST)
-        for grid in grids:
+        self.sheets: list[Data] = []
+        failures: list[tuple[Block, NoDataError]] = []
+        for grid in sorted(grids, key=lambda grid: grid.sheet in vocabulary.FORECAST):
             try:
-                found.append(read_first([grid], settings, read))
-            except NoDataError:
-                if len(grids) == 1:
-                    raise
-                if any(block.numeric and len(block.rows) > 1 for block in islice(blocks(grid), MOST_BLOCKS_TRIED)):
-                    self._left_out["another kind of table"].append(grid.sheet)
+                self.sheets += islice(
+                    _readable(grid.within(settings.range) if settings.range else grid, read, failures), 1
+                )
             except InputError as fault:
-                if not found:
+                if not self.sheets:
                     raise
                 self._left_out[f"unreadable ({str(fault).rstrip('.')})"].append(grid.sheet)
-        self.sheets = found or [read_first(grids, settings, read)]  # which says why there is none
+        if not self.sheets:
+            within = f" in {settings.range}" if settings.range else ""
+            empty = f"There is no table of data{within}. It needs a row of headings with rows of numbers under it."
+            raise (
+                max(failures, key=lambda each: each[0].rows.size * each[0].columns.size)[1]
+                if failures
+                else NoDataError(empty)
+            )
+        others = dict.fromkeys(block.grid.sheet for block, _ in failures if block.numeric and len(block.rows) > 1)
+        self._left_out["another kind of table"] += [name for name in others if name not in map(sheet_of, self.sheets)]
         plans = [each for each in self.sheets[1:] if _is_a_plan(each, self.sheets[0])]
         self.leave_out(plans, "a budget or forecast")
         main, longest = self.sheets[0], max(self.sheets, key=lambda each: len(each.source.rows))

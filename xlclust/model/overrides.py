@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from xlclust.cells import Cell, cell_text, key_text
 from xlclust.errors import InputError
-from xlclust.intake.grid import Cell, Grid, cell_text, key_text
+from xlclust.intake.grid import Grid
 from xlclust.model.model import INTERMITTENT, UNCLUSTERED
 from xlclust.option_values import squashed
 from xlclust.wording import counted, listed, quoted

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Cells
+from xlclust.cells import Cell, cell_text
 from xlclust.demand.features import FEATURES
 from xlclust.errors import InputError
-from xlclust.intake.grid import Cell, Grid, cell_text
+from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import readings
 from xlclust.intake.reading import DECISIONS, Reading
 from xlclust.kmeans.scaling import Scaling

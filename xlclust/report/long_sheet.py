@@ -14,7 +14,7 @@ import pandas as pd
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from xlclust.intake.grid import cell_text
+from xlclust.cells import cell_text
 from xlclust.wording import cut
 
 CELLS_AT_ONCE = 200_000

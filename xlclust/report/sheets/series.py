@@ -7,10 +7,10 @@ import numpy as np
 from xlclust.analysis import DemandAnalysis
 from xlclust.analysis.assortment import Assortment
 from xlclust.arrays import Ints
+from xlclust.cells import only
 from xlclust.demand import items
 from xlclust.demand.features import FEATURES
 from xlclust.demand.naming import SEASONAL_INTERMITTENT_ADVICE
-from xlclust.intake.grid import only
 from xlclust.kmeans.distances import mean_by_cluster
 from xlclust.report.common_columns import TYPICAL
 from xlclust.report.sheet import Column, Sheet, always, family, yes_no

@@ -5,10 +5,19 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
-from xlclust.intake.calendars import MONTH_NAMES, WEEKDAY_NAMES
-from xlclust.intake.grid import Cell, cell_text
-from xlclust.intake.vocabulary import FISCAL, UNITS, folded
+from xlclust.cells import Cell, cell_text
+from xlclust.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES
+from xlclust.words import Vocabulary, folded
 
+UNITS = {
+    "day": Vocabulary("day d tag jour dia giorno dag"),
+    "week": Vocabulary("week* w wk cw kw *woche semaine semana settimana sem vecka uge uke"),
+    "month": Vocabulary("*month mth mon m *monat mois mes mese maand manad"),
+    "quarter": Vocabulary("quarter qtr q quartal trimestre trim t kwartaal"),
+    "year": Vocabulary("*year years yr fy *jahr annee ano anno jaar"),
+    "period": Vocabulary("*period periode periodo poper per p time"),
+}
+FISCAL = Vocabulary("fy fiscal* gj geschaftsjahr")
 LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "tr", "el", "ru")
 _ENGLISH_MONTHS = {name.lower()[:size]: number for number, name in enumerate(MONTH_NAMES, 1) for size in (3, 4, 9)}
 _FILLERS = {"of", "de", "del", "st", "nd", "rd", "th", "er", "cy", "y", "ending", "commencing", "starting"}

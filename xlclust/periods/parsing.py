@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Ints
+from xlclust.cells import Cell, cell_text, distinct
 from xlclust.errors import InputError
-from xlclust.intake import calendars, vocabulary
-from xlclust.intake.calendars import DATED, Calendar, Fiscal, NamedMonths, NumberedWeeks
-from xlclust.intake.grid import Cell, cell_text, distinct
-from xlclust.intake.period_formats import FORMATS, ISO_DATE, Format, Parts, Spelling, spell
+from xlclust.periods import calendars
+from xlclust.periods.calendars import DATED, Calendar, Fiscal, NamedMonths, NumberedWeeks
+from xlclust.periods.formats import FISCAL, FORMATS, ISO_DATE, UNITS, Format, Parts, Spelling, spell
 from xlclust.settings import setting
 
 CLEARLY_BETTER = 1.5
 PROBED_VALUES = 300
+Tags = Callable[[str], bool] | None  # which words may stand around a period, as in "Qty Jan-24"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Periods:
 
 
 def unit_named_by(heading: Cell) -> str | None:
-    named = (unit for unit, words in vocabulary.UNITS.items() if heading in words)
+    named = (unit for unit, words in UNITS.items() if heading in words)
     return next(named, None) if len(cell_text(heading)) > 1 else "period" if heading in ("t", "T") else None
 
 
@@ -63,9 +64,9 @@ def joined(*parts: Cells) -> Cells:
 
 
 def read_periods(
-    cells: Cells, date_order: str | None, where: Callable[[int], str], heading: Cell = None, tagged: bool = False
+    cells: Cells, date_order: str | None, where: Callable[[int], str], heading: Cell = None, tagged: Tags = None
 ) -> Periods | None:
-    """The best reading of the cells, or None. With `tagged`, words around a period, as in "Qty Jan-24", are allowed."""
+    """The best reading of the cells, or None."""
     codes, values = distinct(cells)
     values = [
         value.replace(hour=0, minute=0, second=0) if isinstance(value, dt.datetime) else value for value in values
@@ -79,7 +80,7 @@ def read_periods(
         return None
     spellings = list(map(spell, values))
     weights = np.bincount(codes % len(values), minlength=len(values))
-    fiscal = heading in vocabulary.FISCAL or any(spelling.fiscal for spelling in spellings)
+    fiscal = heading in FISCAL or any(spelling.fiscal for spelling in spellings)
     named_unit = unit_named_by(heading)
     readings = []
     for each in formats:
@@ -152,8 +153,8 @@ def _are_days_without_years(periods: Periods, spellings: list[Spelling]) -> bool
     return first >= 1 and last <= 31 and last - first >= (15 if scattered else 29)
 
 
-def _read(format: Format, spelling: Spelling, tagged: bool) -> Parts | None:
-    if spelling.tag and (not tagged or spelling.tag in vocabulary.SUMMARY or vocabulary.names_a_key(spelling.tag)):
+def _read(format: Format, spelling: Spelling, tagged: Tags) -> Parts | None:
+    if spelling.tag and not (tagged and tagged(spelling.tag)):
         return None
     tokens = spelling.tokens
     return format.read(f"20{tokens}" if spelling.fiscal and format.unit == "year" and len(tokens) == 2 else tokens)

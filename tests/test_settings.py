@@ -34,7 +34,7 @@ VALUES = {
     **dict.fromkeys(["keys", "period", "columns", "keep"], SEVERAL_NAMES),
     **dict.fromkeys(["adi_limit", "outliers", "split"], st.floats(1, 1000)),
     **dict.fromkeys(["cv2_limit", "variable_cv", "merge"], st.floats(0, 1000)),
-    **dict.fromkeys(["fewest_demands", "starts", "max_iterations", "cycle"], st.integers(2, 366)),
+    **dict.fromkeys(["fewest_demands", "starts", "max_iterations", "cycle", "history"], st.integers(2, 366)),
     "range": st.just("B2:Z99"),
     "as_of": st.dates(dt.date(1900, 1, 1)),
     "features": st.lists(st.sampled_from(list(FEATURES)), min_size=1),
@@ -45,7 +45,7 @@ VALUES = {
     "gap_references": st.integers(50, 1000),
     "sample_size": st.integers(2000, 5000),
     "seed": st.integers(0, 2**32 - 1),
-    "backtest": st.booleans(),
+    **dict.fromkeys(["backtest", "rebuild"], st.booleans()),
 }
 QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 

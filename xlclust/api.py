@@ -62,6 +62,8 @@ def _read(analysis: str, data: Source, options: dict[str, Any]) -> Result:
         if analysis not in OPTIONS[name].analyses:
             raise InputError(f"{setting(name)} does not apply to the {analysis} analysis.")
     settings = Settings().changed(options)
+    if settings.rebuild and not settings.previous:
+        raise InputError(f"{setting('rebuild')} needs a model to start from. Name its report in {setting('previous')}.")
     previous = _previous_model(Path(settings.previous), analysis, settings) if settings.previous else None
     result = pipeline.run(analysis, _grids(data, settings), settings, previous, partial(_overrides, data, settings))
     return replace(result, inputs=_paths(data, settings.previous, settings.overrides))
@@ -76,8 +78,7 @@ def _previous_model(path: Path, analysis: str, settings: Settings) -> Model:
         )
     if fixed := model.ruled_out(settings):
         raise InputError(
-            f"The saved model decides {listed(map(setting, fixed))}. Leave that out, or build a new model without "
-            f"{setting('previous')}."
+            f"The saved model decides {listed(map(setting, fixed))}. Leave that out, or set {setting('rebuild')}."
         )
     return model
 

@@ -24,23 +24,31 @@ def run(
     settings: Settings,
     previous: Model | None = None,
     overrides_for: Callable[[Block], Sequence[OverridesSheet]] = lambda source: (),
+    remembered: Model | None = None,
 ) -> Result:
-    """Read the data. It is clustered, by the `previous` model if there is one, when the result is first asked."""
+    """Read the data. It is clustered when the result is first asked.
+
+    The `previous` model lends its settings and reading, and is applied or, on request, rebuilt. One that is only
+    `remembered` is rebuilt, if it is of the same series.
+    """
     notes: list[str] = []
+    saved, by_heading = previous, bool(previous) and not (settings.rebuild and settings.columns)
     if previous:
-        previous, notes = previous.with_settings(settings)
-        settings = previous.update_settings
+        carried, notes = previous.with_settings(settings)
+        previous, remembered = (None, previous) if settings.rebuild else (carried, None)
+        settings = carried.update_settings
     announce("Reading the data")
     made: Analysis
     if analysis == "table":
-        table = read_table(grids, settings, by_heading=bool(previous))
-        made = TableAnalysis(settings, table.source, previous, table.notes + notes, table)
+        table = read_table(grids, settings, by_heading)
+        made = TableAnalysis(settings, table.source, previous, remembered, table.notes + notes, table)
     else:
-        saved, known = (previous.reading, previous.assignments) if previous else (None, {})
-        panel = read_panel(grids, settings, saved, known)
-        series = Assortment.of(panel, settings)
-        overrides = Overrides.of(overrides_for(panel.source), panel.series.names)
-        made = DemandAnalysis(settings, panel.source, previous, panel.notes + notes, series, overrides)
+        panel = read_panel(grids, settings, *((saved.reading, saved.assignments) if saved else ()))
+        names = panel.series.names
+        if remembered and 2 * len(remembered.assignments.keys() & names) < min(len(names), len(remembered.assignments)):
+            notes, remembered = [*notes, "The earlier model is of other series, so nothing was kept from it."], None
+        series, overrides = Assortment.of(panel, settings), Overrides.of(overrides_for(panel.source), names)
+        made = DemandAnalysis(settings, panel.source, previous, remembered, panel.notes + notes, series, overrides)
     return Result(made, [sheet for sheet in SHEETS if isinstance(made, sheet.analysis)])
 
 

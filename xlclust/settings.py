@@ -117,6 +117,7 @@ class Settings:
     as_of: dt.date | None = _demand(
         "As of", "The last day that the data covers. Otherwise today. Later periods are left out.", values.day
     )
+    history: int | None = _demand("History", "Use only the last so many periods.", _whole(2, 10**6), unset="all")
     incomplete_periods: str = _demand(
         "Incomplete periods", "A first or last period that is only partly covered.", ("drop", "keep"), "drop"
     )
@@ -218,6 +219,12 @@ class Settings:
     # The monthly cycle
     previous: str | None = _both(
         "Previous report", "Assign the data to this report's saved model.", values.name, unset=OFF
+    )
+    rebuild: bool = _both(
+        "Rebuild",
+        "With a saved model: fit afresh, keeping its choices, numbers and colours where they still serve.",
+        values.yes_or_no,
+        False,
     )
     overrides: str | None = _demand(
         "Overrides file",

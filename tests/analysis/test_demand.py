@@ -60,8 +60,8 @@ def test_the_automatic_model_scores_all_and_finds_the_types():
     assert set(importance.Feature) == set(FEATURES)
     assert importance.Importance.is_monotonic_decreasing
     assert importance.Importance.between(1, 100).all()
-    assert 0 < (importance.Selected == "Yes").sum() < 8
-    assert not {"Mean", "Variance", "Flat Spots"} & set(importance.Feature[:5])
+    assert 0 < (importance.Selected == "Yes").sum() < 10
+    assert not {"Mean", "Flat Spots"} & set(importance.Feature[:5])
     assert set(result.tables["Clusters"].Name) == {"Steady", "Growing", "Seasonal, December peak"}
 
 

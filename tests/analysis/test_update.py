@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 
 import xlclust
-from tests.benchmarks.automatic import month_by_month, real_data
-from tests.references import REFERENCE, ROOT, shared
+from tests.references import REFERENCE, ROOT
 from tests.workbooks import by_series, ordinary_demand, sheet_table
 from xlclust.cli import main
 from xlclust.excel.settings_sheet import read_settings
@@ -209,11 +208,11 @@ def test_a_workbook_of_format_1_still_opens_whole():
     assert read_settings(next(read_file(path, "Settings"))) == Settings()
 
 
-@pytest.mark.parametrize("name", ["hospital", "PBS"])
-def test_real_data_holds_still_from_one_month_to_the_next(name):
-    shared("data")
-    found = pd.DataFrame(month_by_month(real_data(name), end_months=2)).mean()
-    assert found["Moved in a fresh run"] <= 0.1
-    assert found["Moved by Update"] <= 0.05
-    assert found["Rank variance explained"] >= 0.25
-    assert 2 <= found["Features"] <= 7
+def test_a_model_of_format_1_keeps_its_own_scale_for_variance(tmp_path):
+    path = FIXTURES / "format_1_variance.xlsx"
+    stored = sheet_table(openpyxl.load_workbook(path)["Time Series and Clusters"], "Time Series")
+    for number in range(2):  # the second time from the format that this release writes
+        result = xlclust.cluster_demand(ordinary_demand(each=4), previous=path)
+        distances = by_series(result)["Distance to center"]
+        np.testing.assert_allclose(distances, stored["Distance to center"].astype(float), atol=1e-7)
+        path = result.save(tmp_path / f"{number}.xlsx")

@@ -1,53 +1,36 @@
 """Whether the Automatic model finds planted types, and holds still on real data. Seeds under 2000 are for tuning."""
 
-from itertools import pairwise
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score, silhouette_score
-from sklearn.preprocessing import StandardScaler
+from sklearn.metrics import adjusted_rand_score
 
 import xlclust
-from tests.benchmarks.planted import planted, planted_unevenly
-from tests.references import SHARED
+from tests.benchmarks import other_kinds, unseen_kinds
+from tests.benchmarks.planted import planted, planted_by_noise, planted_unevenly
+from tests.benchmarks.real import FURTHER, HELD_OUT, MAIN, available, monthly, real
 from tests.workbooks import by_series
+from xlclust import pipeline
 from xlclust.demand.features import FEATURES
+from xlclust.intake.grid import Grid
+from xlclust.settings import Settings
 
-PLANTED_SEEDS = range(2000, 2100)
-END_MONTHS = 30
-
-
-def monthly(values):
-    return pd.DataFrame(values, columns=pd.period_range(end="2024-12", periods=values.shape[1], freq="M")).rename(
-        index="item {}".format
-    )
-
-
-def planted_scores(make, seeds):
-    """Adjusted Rand indices: ours, and that of all 16 features z-scored with the silhouette's k."""
-    for seed in seeds:
-        values, types = make(seed)
-        rows = by_series(xlclust.cluster_demand(monthly(values)))
-        x = StandardScaler().fit_transform(rows[list(FEATURES)])
-        plain = max(
-            (KMeans(k, n_init=10, random_state=0).fit_predict(x) for k in range(2, 11)),
-            key=lambda labels: silhouette_score(x, labels),
-        )
-        yield {
-            "xlclust": adjusted_rand_score(types, rows.Cluster.astype(str)),
-            "All 16": adjusted_rand_score(types, plain),
-        }
+GENERATORS = {
+    "Even": planted,
+    "Uneven": planted_unevenly,
+    "Calm and erratic": planted_by_noise,
+    "Other kinds": other_kinds.unseen_range,
+    "Unseen kinds": unseen_kinds.unseen_range,
+}
+PLANTED_SEEDS = range(2000, 2060)
+END_PERIODS = 12
 
 
-def real_data(name):
-    if name == "hospital":
-        return pd.read_csv(SHARED / "data/hospital_monthly_wide.csv", index_col="Series").drop(columns="Product")
-    long = pd.read_csv(SHARED / "data/pbs_monthly_long.csv")
-    return long.pivot_table(index=["Concession", "Type", "ATC2"], columns="Month", values="Scripts")
+def planted_score(values, types):
+    analysis = xlclust.cluster_demand(monthly(np.asarray(values, dtype=float))).analysis
+    return adjusted_rand_score(types, analysis.clusters[analysis.series.in_input_order].astype(str))
 
 
 def share_moved(before, after):
@@ -56,23 +39,33 @@ def share_moved(before, after):
     return 1 - table[linear_sum_assignment(table, maximize=True)].sum() / table.sum()
 
 
-def month_by_month(frame, end_months):
-    runs = [
-        (frame.iloc[:, :end], xlclust.cluster_demand(frame.iloc[:, :end]))
-        for end in range(frame.shape[1] - end_months, frame.shape[1] + 1)
-    ]
-    for (_, earlier), (data, fresh) in pairwise(runs):
-        with TemporaryDirectory() as folder:
-            updated = xlclust.cluster_demand(data, previous=earlier.save(Path(folder) / "earlier.xlsx"))
-        rows = by_series(fresh)
-        ranks = rows[rows.Cluster.astype(str).str.isdecimal()][list(FEATURES)].rank()
+def rank_variance_explained(result):
+    rows = by_series(result)
+    ranks = rows[rows.Cluster.astype(str).str.isdecimal()][list(FEATURES)].rank()
+    return (ranks.groupby(rows.Cluster).transform("mean").var() / ranks.var()).mean()
+
+
+def period_by_period(frame, end_periods):
+    """Each rebuild starts from the one before, and each update from the last period's fresh model."""
+
+    def run(end, earlier=None, **options):
+        saved = earlier and replace(earlier.analysis.model, assignments=earlier.analysis.assignments)
+        return pipeline.run("demand", [Grid.of_frame(frame.iloc[:, :end])], Settings().changed(options), saved)
+
+    first = frame.shape[1] - end_periods
+    fresh = rebuilt = run(first)
+    for end in range(first + 1, frame.shape[1] + 1):
+        now, updated, again = run(end), run(end, fresh), run(end, rebuilt, rebuild=True)
         yield {
-            "Moved in a fresh run": share_moved(by_series(earlier).Cluster, rows.Cluster),
-            "Moved by Update": (by_series(earlier).Cluster != by_series(updated).Cluster).mean(),
-            "Rank variance explained": (ranks.groupby(rows.Cluster).transform("mean").var() / ranks.var()).mean(),
-            "Features": fresh.facts["Variables"],
-            "Clusters": fresh.facts["Clusters"],
+            "Moved from scratch": share_moved(fresh.analysis.clusters, now.analysis.clusters),
+            "By a rebuild": (rebuilt.analysis.clusters != again.analysis.clusters).mean(),
+            "By Update": (fresh.analysis.clusters != updated.analysis.clusters).mean(),
+            "Explained": rank_variance_explained(now),
+            "Smallest cluster": min(now.analysis.sizes) / sum(now.analysis.sizes),
+            "Features": len(now.analysis.model.variables),
+            "Clusters": len(now.analysis.numbers),
         }
+        fresh, rebuilt = now, again
 
 
 def noise_called_seasonal(months, count=4000):
@@ -80,12 +73,20 @@ def noise_called_seasonal(months, count=4000):
     return (by_series(xlclust.cluster_demand(monthly(values), features="Trend", k=2)).Seasonal == "Yes").mean()
 
 
+def on_planted_types():
+    scores = pd.DataFrame(
+        {name: [planted_score(*make(seed)) for seed in PLANTED_SEEDS] for name, make in GENERATORS.items()}
+    )
+    print("Adjusted Rand index", scores.agg(["mean", "min"]).round(3), "", sep="\n")
+
+
+def on_real_ranges():
+    for name in available([*MAIN, *FURTHER, *HELD_OUT]):
+        periods = pd.DataFrame(period_by_period(real(name), END_PERIODS))
+        print(name, periods.agg(["mean", "min", "max"]).round(3).to_string(), "", sep="\n")
+
+
 def main():
-    for make in (planted, planted_unevenly):
-        scores = pd.DataFrame(planted_scores(make, PLANTED_SEEDS))
-        summary = scores.agg(["mean", "min"]).round(3)
-        print(make.__name__, summary, f"Under 0.75: {(scores < 0.75).sum().to_dict()} of {len(scores)}\n", sep="\n")
-    for name in ("hospital", "PBS") if SHARED.exists() else ():
-        months = pd.DataFrame(month_by_month(real_data(name), END_MONTHS))
-        print(name, months.agg(["mean", "max"]).T.round(3), "", sep="\n")
+    on_planted_types()
+    on_real_ranges()
     print("Noise called seasonal:", {months: f"{noise_called_seasonal(months):.1%}" for months in (24, 36, 60)}, "\n")

@@ -74,3 +74,18 @@ def planted_unevenly(seed):
         level *= random.lognormal(0, random.uniform(most_noise / 2, most_noise), length)
         row[-length:] = np.maximum(1, random.poisson(level) if counted else level.round())
     return values, types
+
+
+def planted_by_noise(seed):
+    """Calm and erratic items of one or two shapes, so that noisiness alone tells some types apart."""
+    random = np.random.default_rng([seed, 2])
+    shapes = ["steady", *random.choice(["growing", "seasonal", "declining"], random.integers(2))]
+    months = random.choice([36, 48, 60])
+    kinds = [("steady", "erratic"), *((kind, "calm") for kind in shapes)]
+    types = np.repeat(np.arange(len(kinds)), random.integers(30, 150, len(kinds)))
+    values = np.zeros((len(types), months))
+    for row, (kind, mood) in zip(values, (kinds[each] for each in types), strict=True):
+        noise = random.uniform(0.04, 0.1) if mood == "calm" else random.uniform(0.35, 0.55)
+        level = uneven_shape(kind, months, random, False) * random.lognormal(6.3, 0.9)
+        row[:] = np.maximum(1, np.round(level * random.gamma(noise**-2, noise**2, months)))
+    return values, types

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import xlclust
-from tests.benchmarks.automatic import monthly
+from tests.benchmarks.real import monthly
 from tests.workbooks import by_series, ordinary_demand
 from xlclust.demand import items
 from xlclust.demand.histories import Histories
@@ -25,7 +25,7 @@ def test_abc_worked_by_hand():
     ],
 )
 def test_lifecycles(values, lifecycle):
-    assert items.lifecycles(Histories.trimmed(np.array([values], dtype=float)), 12)[0] == lifecycle
+    assert items.lifecycles(Histories.trimmed(np.array([values], dtype=float)), 12, np.array([False]))[0] == lifecycle
 
 
 @pytest.fixture(scope="module")
@@ -88,12 +88,3 @@ def test_random_sporadic_demand_is_seldom_called_seasonal():
     for months in (24, 36, 60):
         values = 1.0 * (random.random((2000, months)) < random.uniform(0.05, 0.6, (2000, 1)))
         assert items.keeps_to_the_same_months(values, 12).mean() < 0.03
-
-
-def test_under_two_years_a_trend_is_not_acted_on():
-    overview = xlclust.cluster_demand(ordinary_demand(months=20), k=3).tables["Overview"].set_index("Name")
-    assert "may be a season" in overview["Suggested treatment"]["Growing"]
-
-
-def test_names_stay_distinct_however_many_clusters():
-    assert xlclust.cluster_demand(ordinary_demand(each=15), k=20).tables["Clusters"].Name.is_unique

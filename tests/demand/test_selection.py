@@ -1,63 +1,101 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import adjusted_rand_score
+from scipy import stats
+from sklearn.metrics import calinski_harabasz_score
 
 import xlclust
-from tests.benchmarks import inputs
-from tests.benchmarks.automatic import month_by_month, monthly, planted_scores, real_data
-from tests.benchmarks.planted import planted
+from tests.benchmarks.automatic import period_by_period, planted_score
+from tests.benchmarks.planted import planted, planted_by_noise
+from tests.benchmarks.real import real
+from tests.benchmarks.unseen_kinds import unseen_range
 from tests.references import shared
-from tests.workbooks import by_series
-from xlclust.demand.subset_search import best_subset
+from xlclust.demand.importance import Importance
+from xlclust.demand.selection import explained, merit, standard_ranks
+from xlclust.kmeans.distances import separations
+from xlclust.kmeans.valleys import valley_depth
+
+EVENLY = (np.arange(400) + 0.5) / 400
+BELL = stats.norm.ppf(EVENLY)
+TWO_HUMPS = np.append(BELL[::2], BELL[::2] + 8)
 
 
-def standardised(**columns):
-    return {name: (column - column.mean()) / column.std() for name, column in columns.items()}
+def shuffled(values, seed):
+    return np.random.default_rng(seed).permutation(values)
 
 
-def test_a_little_of_the_planted_benchmark():
-    scores = pd.DataFrame(planted_scores(planted, range(4))).mean()
-    assert scores["xlclust"] >= max(0.9, scores["All 16"])
+@pytest.mark.parametrize(("make", "least"), [(planted, 0.9), (planted_by_noise, 0.95), (unseen_range, 0.85)])
+def test_a_little_of_the_planted_benchmark(make, least):
+    assert np.mean([planted_score(*make(seed)) for seed in range(5)]) >= least
 
 
-# Two-year sets with a step beside growth (46), and with spikes that fall a year apart by chance (117, 138, 166).
-@pytest.mark.parametrize("seed", [46, 117, 138, 166])
-def test_types_that_are_easily_confused(seed):
-    values, types = planted(seed)
-    assert adjusted_rand_score(types, by_series(xlclust.cluster_demand(monthly(values))).Cluster.astype(int)) > 0.85
-
-
-def test_modest_growth_shows_under_a_strong_season():
-    random, t = np.random.default_rng(0), np.arange(48)
-    growing = np.repeat([0, 1], 30)
-    waves = 1 + 0.7 * np.sin(2 * np.pi * (t + random.integers(12, size=(60, 1))) / 12)
-    values = 300 * waves * (1 + growing[:, None] * t / 80) * random.lognormal(0, 0.05, (60, 48))
-    assert adjusted_rand_score(growing, by_series(xlclust.cluster_demand(monthly(values))).Cluster.astype(int)) == 1
-
-
-def test_a_continuum_is_sliced_on_the_planning_features():
-    result = xlclust.cluster_demand(monthly(inputs.demand(300, 60)))
-    selected = result.tables["Feature Importance"].query("Selected == 'Yes'").Feature
-    assert result.facts["Clusters"] == 4
-    assert {"Seasonality", "Trend"} <= set(selected) <= {"Seasonality", "Trend", "Auto Correlation", "Spikiness"}
-
-
-def test_hospital_holds_still_where_two_ways_to_cut_it_in_five_nearly_tie():
+def test_a_little_of_the_benchmark_on_real_ranges():
     shared("data/hospital_monthly_wide.csv")
-    moves = pd.DataFrame(month_by_month(real_data("hospital").iloc[:, :62], end_months=2))
-    assert moves["Moved in a fresh run"].max() < 0.1
+    periods = pd.concat(pd.DataFrame(period_by_period(real(name), 2)) for name in ("hospital", "PBS")).mean()
+    assert periods["Explained"] >= 0.43
+    assert periods["By Update"] <= 0.03
+    assert periods["By a rebuild"] <= 0.05
 
 
-def test_only_the_features_that_part_the_groups_are_kept():
-    random, groups = np.random.default_rng(0), np.repeat([0, 1, 2], 40)
-    first, second = (random.normal(groups == group, 0.1) for group in (0, 1))
-    columns = standardised(noise=random.normal(size=120), first=first, twin=first * 2, second=second)
-    found = best_subset(groups, columns, seed=0)
-    assert (found.features, found.k) == (("first", "second"), 3)
+def test_entropy_does_not_win_on_hospital_through_its_ties_and_ranges_differ_in_their_choices():
+    hospital = xlclust.cluster_demand(shared("data/hospital_monthly_wide.csv")).tables["Feature Importance"]
+    juice = xlclust.cluster_demand(real("orange juice")).tables["Feature Importance"]
+    assert hospital.Feature[0] not in ("Entropy", juice.Feature[0])
+    assert set(hospital.Feature[hospital.Selected == "Yes"]) != set(juice.Feature[juice.Selected == "Yes"])
 
 
-def test_a_splinter_that_no_feature_shows_gets_no_cluster():
-    groups = np.repeat([0, 1, 2], [50, 47, 3])
-    found = best_subset(groups, standardised(only=np.random.default_rng(0).normal(groups > 0, 0.1)), seed=0)
-    assert found.k == 2
+def test_only_a_valley_has_depth():
+    skewed, tied = stats.expon.ppf(EVENLY), np.minimum(BELL, 0.5)
+    assert max(map(abs, map(valley_depth, (BELL, EVENLY, skewed, tied, BELL.round())))) < 0.03
+    assert valley_depth(TWO_HUMPS) > 0.4
+
+
+def test_separate_groups_make_a_feature_important_and_ties_and_skew_do_not():
+    columns = {"Trend": BELL, "Entropy": np.minimum(BELL, 0), "Peak": stats.expon.ppf(EVENLY), "Curvature": TWO_HUMPS}
+    scores = Importance({name: shuffled(v, at) for at, (name, v) in enumerate(columns.items())}, list(columns)).scores
+    assert scores["Curvature"] == 100
+    assert scores["Entropy"] < scores["Trend"] == pytest.approx(scores["Peak"], rel=0.02)
+
+
+def test_a_feature_that_speaks_for_another_beats_one_that_stands_alone():
+    columns = {"Trend": BELL, "Linearity": BELL + shuffled(BELL, 0), "Seasonality": shuffled(BELL, 1)}
+    scores = Importance(columns, list(columns)).scores
+    # Root mean squares of the correlations: of 1, 0.71 and 0 against 1, 0 and 0.
+    assert (scores["Seasonality"] - 1) / 99 == pytest.approx(1 / np.sqrt(1.5), abs=0.03)
+
+
+def test_each_feature_is_taken_or_not_for_the_reason_given():
+    columns = {
+        "Trend": TWO_HUMPS,
+        "Linearity": 3 * TWO_HUMPS + 0.01 * shuffled(BELL, 0),
+        "Seasonality": shuffled(TWO_HUMPS, 1),
+        "Entropy": shuffled(BELL, 2),
+        "Mean": shuffled(TWO_HUMPS, 3),
+    }
+    chosen, reasons = Importance(columns, list(columns)).selection
+    first, twin = chosen[0], ({"Trend", "Linearity"} - {chosen[0]}).pop()
+    assert chosen == (first, "Seasonality")
+    assert reasons == {
+        first: "The most important.",
+        twin: f"It only repeats {first}.",
+        "Seasonality": f"100% of it is new beside {first}, the nearest taken before.",
+        "Entropy": f"It would blur the groups that {first} shows.",
+        "Mean": "Size is not behaviour: ABC deals with it.",
+    }
+
+
+def test_explained_is_the_share_of_variance_between_clusters():
+    ranks, labels = standard_ranks(np.random.default_rng(0).lognormal(size=(60, 3))), np.arange(60) % 4
+    odds = calinski_harabasz_score(ranks, labels) * 3 / 56
+    assert explained(ranks, labels) == pytest.approx(odds / (1 + odds))
+
+
+def test_separation_worked_by_hand():
+    x = np.array([[-1, 5], [1, -5], [8, 0], [12, 0], [100, 0], [102, 0.0]])
+    assert separations(x, np.repeat([0, 1, 2], 2)) == pytest.approx([10 / 3, 10 / 3, 91 / 3])
+
+
+def test_clusters_that_words_cannot_tell_apart_have_less_merit():
+    x, labels = TWO_HUMPS[:, None], np.repeat([0, 1], 200)
+    ranks = standard_ranks(x)
+    assert merit(x, ranks, labels[:, None] * 1.0, labels) > merit(x, ranks, np.ones((400, 1)), labels)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import xlclust
-from tests.benchmarks.automatic import monthly, noise_called_seasonal
+from tests.benchmarks.automatic import noise_called_seasonal
+from tests.benchmarks.real import monthly
 from tests.workbooks import by_series
 from xlclust.demand import short_season
 
@@ -50,4 +51,4 @@ def test_the_gain_is_that_of_one_regression_for_each_model(n, cycle):
     waves = [wave(2 * np.pi * t * speed / cycle) for speed in (1, 2) for wave in (np.cos, np.sin)]
     seasons = (waves[:2], waves, [t % cycle == season for season in range(1, cycle)])
     expected = min(least_variance([])) - min(min(least_variance(season)) for season in seasons)
-    assert short_season.season_gain(z[:, None], cycle).variance[0] == pytest.approx(expected, rel=1e-6)
+    assert short_season.season_gain(z[:, None], cycle)[0] == pytest.approx(expected, rel=1e-6)

@@ -70,6 +70,20 @@ def test_a_rerun_replaces_its_own_sheets_and_keeps_formulas_working(excel):
     assert excel.rows("Summary")[0][1] == 10
 
 
+def test_cluster_demand_keeps_the_numbers_of_the_workbooks_model(excel):
+    excel.click("demand", "Sales")
+    before = table_in(excel.rows(SERIES), "Time Series").Cluster
+    last = int(before.index[before == 3][0]) + 2
+    for row in (11, 12, 13):  # which makes the last cluster the largest
+        excel.host.execute(
+            f'Sheets("Sales").Range("A{row}:Z{row}").Value = Sheets("Sales").Range("A{last}:Z{last}").Value'
+        )
+        excel.type("Sales", f"A{row}", f"another {row}")
+    assert excel.click("demand", "Sales") == ""
+    assert list(table_in(excel.rows(SERIES), "Time Series").Cluster) == [*before, 3, 3, 3]
+    assert "It kept the earlier features" in str(excel.rows("Summary (xlclust)"))
+
+
 def test_another_analysis_or_input_gets_a_suffix(excel):
     excel.click("demand", "Sales")
     first = excel.snapshot()

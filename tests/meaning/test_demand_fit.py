@@ -39,7 +39,7 @@ def test_the_distance_to_the_centre_is_on_the_scales_used_for_clustering(rows, e
     typical_length = expected.n.median()
     expected = expected.dropna(subset=FEATURES)
     x, n = expected[FEATURES].copy(), expected.n
-    x[["Mean", "Variance"]] = np.log(x[["Mean", "Variance"]])
+    x[["Mean", "Variance"]] = np.log([x.Mean, x.Variance / x.Mean**2]).T
     x["Trend"] = np.arcsinh(2 * x.Trend * (typical_length - 1) / (n - 1))
     x[["Linearity", "Curvature"]] = x[["Linearity", "Curvature"]].div(np.sqrt(n - 1), axis=0)
     x["Crossing Points"] /= n - 1

@@ -4,8 +4,24 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.meaning.demand_cases import MONTH_NAMES, RISE, STEADY, STEP, frame_of, noise, plain, row_of, run, wave
+from tests.meaning.demand_cases import (
+    MONTH_NAMES,
+    RIPPLE,
+    RISE,
+    STEADY,
+    STEP,
+    frame_of,
+    plain,
+    row_of,
+    run,
+    wave,
+)
 from tests.workbooks import by_series
+
+
+def recent(share, terms=3):
+    """Noise of this share over the last two years, once so many terms have been fitted."""
+    return share * np.sqrt((24 - terms) / 24) * RIPPLE
 
 
 def abc_of(totals):
@@ -25,9 +41,19 @@ def test_a_items_make_up_80_percent_and_b_items_the_next_15(totals, letters):
     assert abc_of(totals) == letters
 
 
-def test_abc_goes_by_the_total_and_not_by_the_mean_while_selling():
-    rows = by_series(run({"long": [10] * 48, "brief": [20] * 3}))
-    assert list(rows.ABC) == ["A", "B"]
+def test_abc_goes_by_the_last_years_total():
+    rows = by_series(run({"long": [10] * 48, "brief": [9] * 3, "once large": [900] * 36 + [0] * 12}))
+    assert list(rows.ABC) == ["A", "B", "C"]
+
+
+def test_history_leaves_out_the_earlier_periods_and_says_so():
+    result = run({"it": [900] * 24 + [10, 12] * 12, "other": [7] * 48}, history=24)
+    assert (result.facts["Periods used"], result.facts["First period"], by_series(result).Mean["it"]) == (
+        24,
+        "2021-01",
+        11,
+    )
+    assert result.notes[0].startswith("2019-01 to 2020-12 (24 months) was left out: only the last 24 months")
 
 
 def test_with_prices_abc_and_its_shares_go_by_value_but_the_overview_stays_with_volume():
@@ -50,14 +76,16 @@ def test_with_prices_abc_and_its_shares_go_by_value_but_the_overview_stays_with_
 @pytest.mark.parametrize(
     ("shape", "letter"),
     [
-        pytest.param(1 + noise(0.248), "X", id="varies by 24.8%"),
-        pytest.param(1 + noise(0.252), "Y", id="varies by 25.2%"),
-        pytest.param(1 + noise(0.495), "Y", id="varies by 49.5%"),
-        pytest.param(1 + noise(0.505), "Z", id="varies by 50.5%"),
-        pytest.param(1 + noise(0.24) + 1.2 * RISE, "X", id="a trend is predictable"),
-        pytest.param(1 + noise(0.24, 14) + 1.2 * wave(), "X", id="a season is predictable"),
-        pytest.param(1 + noise(0.26, 14) + 1.2 * wave(), "Y", id="noise beside a season is not"),
-        pytest.param(STEADY + 1.4 * STEP, "X", id="a step is no noise"),
+        pytest.param(1 + recent(0.248), "X", id="varies by 24.8%"),
+        pytest.param(1 + recent(0.26), "Y", id="varies by 26%"),
+        pytest.param(1 + recent(0.495), "Y", id="varies by 49.5%"),
+        pytest.param(1 + recent(0.505), "Z", id="varies by 50.5%"),
+        pytest.param(1.3 + recent(0.24) + 1.2 * RISE, "X", id="a trend is predictable"),
+        pytest.param(1 + recent(0.24, 14) + 1.2 * wave(), "X", id="a season is predictable"),
+        pytest.param(1 + recent(0.26, 14) + 1.2 * wave(), "Y", id="noise beside a season is not"),
+        pytest.param(1 + recent(0.8) * (STEP < 0) + recent(0.1), "X", id="it was erratic three years ago"),
+        pytest.param(1 + recent(0.8) * (STEP > 0), "Z", id="it has become erratic"),
+        pytest.param(STEADY + 1.4 * np.roll(STEP, 12), "X", id="a step is no noise"),
         pytest.param([0.76, 1, 1.24], "X", id="too short to measure, and varies by 24%"),
         pytest.param([0, 0, 0.74, 1, 1.26], "Y", id="too short to measure, and varies by 26%"),
         pytest.param([0.49, 1, 1.51], "Z", id="too short to measure, and varies by 51%"),
@@ -76,7 +104,7 @@ def test_xyz_follows_the_variation_that_cannot_be_foreseen(shape, letter):
         pytest.param([5] * 22 + [0] * 2, "M", "Active", id="silent for two months"),
         pytest.param([5] * 21 + [0] * 3, "M", "Ended", id="silent for three months"),
         pytest.param([5, 0, 0, 0, 0, 5] * 3 + [0] * 4, "M", "Active", id="silent no longer than before"),
-        pytest.param([5, 0, 0, 0, 0, 5] * 3 + [0] * 5, "M", "Ended", id="silent for longer than ever"),
+        pytest.param([5, 0, 0, 0, 0, 5] * 3 + [0] * 5, "M", "Dormant", id="silent for longer than ever"),
         pytest.param([0] * 12 + [5] * 12, "M", "New", id="began 12 months ago"),
         pytest.param([0] * 11 + [5] * 13, "M", "Active", id="began 13 months ago"),
         pytest.param([0] * 3 + [5] * 9, "M", "New", id="began after three silent months"),

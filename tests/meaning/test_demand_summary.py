@@ -25,6 +25,16 @@ SERIES = {
     "new": [30, 50, 80],  # 160
 }
 
+LAST_YEAR = {name: np.sum(values[-12:]) for name, values in SERIES.items()}
+
+
+def share_of(*beginnings):
+    return sum(volume for name, volume in LAST_YEAR.items() if name.startswith(beginnings)) / sum(LAST_YEAR.values())
+
+
+SHARES = [share_of("steady"), share_of("growing"), 0, share_of("constant", "new")]
+SHARES[2] = 1 - sum(SHARES)
+
 
 @pytest.fixture(scope="module")
 def result():
@@ -47,7 +57,7 @@ def test_the_overview_gives_each_group_its_share_of_the_items_and_of_the_volume(
     assert list(overview.Name) == ["Steady", "Growing", "Sells now and then", "Could not be clustered"]
     assert list(overview.Items) == [5, 3, 8, 2]
     assert list(overview["Share of items"]) == pytest.approx([5 / 18, 3 / 18, 8 / 18, 2 / 18])
-    assert list(overview["Share of volume"]) == pytest.approx([0.816, 0.144, 0.0192, 0.0208])
+    assert list(overview["Share of volume"]) == pytest.approx(SHARES)
     assert plain(overview.Representative) == ["steady 350", "growing 100", None, None]
     assert list(overview["Suggested treatment"][2:]) == [
         "Set stock by reorder point or make to order. If a forecast is needed, use Croston's method (SBA).",
@@ -57,31 +67,31 @@ def test_the_overview_gives_each_group_its_share_of_the_items_and_of_the_volume(
 
 def test_the_intermittent_group_is_broken_down_by_class(book):
     expected = [
-        ("Slow", "Gaps, and similar quantities", 3, 540),
-        ("Lumpy", "Gaps, and varying quantities", 1, 360),
-        ("Extremely Variable", "Gaps, and rare huge quantities", 1, 1000),
-        ("Extremely Small", "Gaps, and tiny quantities", 1, 8),
-        ("Extremely Slow", "Hardly any demand", 1, 12),
-        ("Unclassified", "No demand at all", 1, 0),
+        ("Slow", "Gaps, and similar quantities", 3, ("slow", "Christmas")),
+        ("Lumpy", "Gaps, and varying quantities", 1, ("lumpy",)),
+        ("Extremely Variable", "Gaps, and rare huge quantities", 1, ("variable",)),
+        ("Extremely Small", "Gaps, and tiny quantities", 1, ("small",)),
+        ("Extremely Slow", "Hardly any demand", 1, ("twice",)),
+        ("Unclassified", "No demand at all", 1, ("nothing",)),
     ]
     assert "The Intermittent group by demand class" in lines(book["Summary"])
     assert sheet_table(book["Summary"], "Class").to_dict("records") == [
         {"Class": name, "Meaning": meaning, "Items": items}
-        | {"Share of items": pytest.approx(items / 18), "Share of volume": pytest.approx(volume / 100_000)}
-        for name, meaning, items, volume in expected
+        | {"Share of items": pytest.approx(items / 18), "Share of volume": pytest.approx(share_of(*names))}
+        for name, meaning, items, names in expected
     ]
 
 
 def test_abc_by_cluster_counts_each_letter_and_shares_out_the_volume(book):
-    """The steady items make up 81.6%. Before the smallest of the growing ones lie 91.7%, and after it 96%."""
+    """Of the last year's 27,068 the steady items make up 75.4%, the growing ones 18.4% and the variable one 3.7%."""
     table = sheet_table(book["ABC by cluster"], "A")
     assert table[["Cluster", "Name", "A", "B", "C"]].to_numpy().tolist() == [
         [1, "Steady", 5, 0, 0],
-        [2, "Growing", 0, 3, 0],
-        ["Intermittent", "Sells now and then", 0, 0, 8],
+        [2, "Growing", 1, 2, 0],
+        ["Intermittent", "Sells now and then", 0, 1, 7],
         ["Unclustered", "Could not be clustered", 0, 0, 2],
     ]
-    assert list(table["Share of volume"]) == pytest.approx([0.816, 0.144, 0.0192, 0.0208])
+    assert list(table["Share of volume"]) == pytest.approx(SHARES)
 
 
 def test_the_sentences_name_the_features_and_count_the_seasonal_intermittent(book):
@@ -200,8 +210,8 @@ def test_six_series_are_enough_and_empty_groups_go_unmentioned(full_book):
         ("Backtest", "which it had not seen: lower is better, and 1 is the usual change from one period to the next"),
         ("Backtest", "looks a little better than it is"),
         ("Backtest", "Where Clear gain is No, the single method does about as well"),
-        ("Feature Importance", "on its own, from 1 to 100 for the best. It is not the feature's weight"),
-        ("Feature Importance", "a high scorer may be passed over"),
+        ("Feature Importance", "on its own, from 1 to 100 for the best"),
+        ("Feature Importance", "A high scorer may be passed over"),
     ],
 )
 def test_each_sheet_says_which_way_to_read_it(full_book, sheet, words):

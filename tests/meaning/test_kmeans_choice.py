@@ -12,12 +12,10 @@ from tests.meaning.reports import (
     RUSPINI,
     arrests,
     demand,
-    demand_report,
     is_marked,
     ring,
     stacked,
     table_report,
-    uneven_demand,
 )
 from tests.workbooks import MONTHS
 
@@ -153,29 +151,5 @@ def test_the_reason_says_what_k_was_before_tidying():
     )
 
 
-def test_distinct_kinds_of_demand_are_given_as_the_reason():
-    assert reason(demand()) == (
-        "The report uses 3 clusters. The Automatic model found distinct kinds of behaviour, which 3 clusters "
-        "separate best."
-    )
-
-
-def test_a_continuum_of_demand_is_given_as_the_reason():
-    assert reason(demand_report(continuum(80))).startswith(
-        "The report uses 4 clusters. The series shade into one another, so the Automatic model cuts them into 4 groups"
-    )
-
-
-def test_the_automatic_k_is_brought_into_the_range_allowed():
-    found = reason(demand_report(uneven_demand(), k=range(4, 7)))
-    assert found.startswith("The report uses 4 clusters. The Automatic model found distinct kinds")
-    assert found.endswith("This is the nearest number in the range allowed.")
-
-
-def test_the_automatic_k_is_lowered_while_a_cluster_has_one_member():
-    frame = continuum(20)
-    frame.iloc[0] = np.round(frame.iloc[0] * np.linspace(1, 8, 36))
-    report = demand_report(frame)
-    assert 1 in set(report.tables["Cluster details"].query("k == 3").Size)
-    assert reason(report).startswith("The report uses 2 clusters. The series shade into one another")
-    assert reason(report).endswith("It was lowered until no cluster was tiny.")
+def test_the_automatic_model_gives_its_own_reason():
+    assert reason(demand()).startswith("The report uses 3 clusters. The Automatic model weighed")

@@ -14,10 +14,12 @@ from tests.meaning.reports import (
     SCALED_CRIMES,
     arrests,
     demand,
+    demand_report,
     is_marked,
     ring,
     stacked,
     table_report,
+    uneven_demand,
 )
 from tests.references import from_r
 from tests.workbooks import by_series, table_in
@@ -155,10 +157,11 @@ def test_the_initial_centre_is_where_that_cluster_began_in_scaled_units():
 
 
 def test_the_demand_summary_rates_the_clusters_by_their_silhouette_and_variation_explained():
-    features = list(demand().tables["Scaled centers"].columns[2:])
-    series = by_series(demand()).drop("sporadic")
+    features = ["Seasonality", "Auto Correlation"]
+    report = demand_report(uneven_demand(), features=features, k=3)
+    series = by_series(report).drop("sporadic")
     scaled = (series[features] - series[features].mean()) / series[features].std()
     explained = scaled.groupby(series.Cluster).transform("mean").var().mean()
     assert silhouette_samples(scaled, series.Cluster.astype(int)).mean() > 0.75
-    assert demand().facts["Structure"] == "Strong"
-    assert f"The clusters are well separated. They explain {explained:.0%} of the variation" in demand().text()
+    assert report.facts["Structure"] == "Strong"
+    assert f"The clusters are well separated. They explain {explained:.0%} of the variation" in report.text()

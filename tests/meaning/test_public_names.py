@@ -152,7 +152,7 @@ DEMAND = SHARED | {
         ],
     ),
     "Overrides": ("Overrides", ["Time Series", "Cluster", "Comment"]),
-    "Feature Importance": ("Feature Importance", ["Feature", "Importance", "Selected", "Meaning"]),
+    "Feature Importance": ("Feature Importance", ["Feature", "Importance", "Selected", "Meaning", "Why"]),
 }
 TABLES = {
     "table": TABLE,

@@ -7,13 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Floats, Ints
+from xlclust.cells import only
 from xlclust.demand import items
-from xlclust.demand.features import Lengths, on_its_scale
+from xlclust.demand.claims import changes, claims_of
+from xlclust.demand.features import FEATURES, Lengths, on_its_scale
 from xlclust.demand.histories import FEWEST_PERIODS, Classes, Histories, Thresholds, classify
-from xlclust.demand.measuring import Measurements, measure
+from xlclust.demand.measuring import Measurements, measure, recent_noise
+from xlclust.demand.naming import Members
 from xlclust.demand.seasons import season_indicators
 from xlclust.errors import InputError
 from xlclust.intake.panel import Panel
+from xlclust.model.model import Model
 from xlclust.progress import announce
 from xlclust.settings import Settings
 from xlclust.wording import counted
@@ -63,13 +67,20 @@ class Assortment:
     def typical_length(self) -> int:
         return int(np.median(self.histories.lengths[self.measurable])) if self.measurable.any() else FEWEST_PERIODS
 
-    def lengths(self, typical: int) -> Lengths:
-        return Lengths(np.maximum(self.histories.lengths, 3), self.panel.cycle, typical)
+    def on_their_scales(self, typical_length: int) -> dict[str, Floats]:
+        lengths = Lengths(np.maximum(self.histories.lengths, 3), self.panel.cycle, typical_length)
+        return {name: on_its_scale(name, self.measured.features, lengths) for name in FEATURES}
 
-    def for_clustering(self, features: Sequence[str], typical_length: int) -> tuple[Floats, Ints]:
-        """The series by the features on their scales, and the series that have them all."""
-        lengths = self.lengths(typical_length)
-        values = np.column_stack([on_its_scale(name, self.measured.features, lengths) for name in features])
+    @cached_property
+    def scaled(self) -> dict[str, Floats]:
+        return self.on_their_scales(self.typical_length)
+
+    def for_clustering(self, features: Sequence[str], saved: Model | None = None) -> tuple[Floats, Ints]:
+        """The series by the features on their scales, or on a saved model's; and the series that have them all."""
+        scaled = self.on_their_scales(saved.typical_length) if saved else self.scaled
+        if saved and not saved.relative_variance:
+            scaled["Variance"] = np.log(self.measured.features["Variance"]).round(10)
+        values = np.column_stack([scaled[name] for name in features])
         return values, np.flatnonzero(np.isfinite(values).all(axis=1))
 
     @property
@@ -97,9 +108,15 @@ class Assortment:
             peaks[self.seasonal_intermittent] = seasons[totals.argmax(axis=1)]
         return peaks
 
+    @property
+    def year(self) -> int:
+        """In periods."""
+        return round(self.panel.periods_per_year)
+
     @cached_property
     def volumes(self) -> Floats:
-        return self.histories.values.sum(axis=1)
+        """Of the last year."""
+        return self.histories.values[:, -self.year :].sum(axis=1)
 
     @property
     def worth(self) -> Floats:
@@ -111,8 +128,37 @@ class Assortment:
         return items.abc(self.worth)
 
     @cached_property
+    def noise(self) -> Floats:
+        recent = self.histories.latest(max(2 * self.year, 2 * self.panel.cycle, FEWEST_PERIODS))
+        return recent_noise(recent, self.measurable, self.panel.cycle, self.measured.traits.seasonal)
+
+    @cached_property
+    def xyz(self) -> Cells:
+        return only(items.xyz(self.noise, self.histories.lengths > 0), ~self.unreadable)
+
+    @cached_property
     def lifecycles(self) -> Cells:
-        return items.lifecycles(self.histories, self.panel.periods_per_year)
+        return only(items.lifecycles(self.histories, self.panel.periods_per_year, self.intermittent), ~self.unreadable)
+
+    @cached_property
+    def rises(self) -> tuple[Floats, Floats, Floats]:
+        return changes(self.histories, self.year)
+
+    def members(self, rows: Ints) -> Members:
+        """What a name for some of these series can go by."""
+        traits, noise, volumes = self.measured.traits.of(rows), self.noise[rows], self.volumes[rows]
+        rises = tuple(each[rows] for each in self.rises)
+        return Members(
+            self.histories.values[rows],
+            volumes,
+            self.lifecycles[rows] != items.ENDED,
+            claims_of(traits, noise, volumes, rises, self.year),
+            traits,
+            self.measured.seasonal_indices[rows],
+            self.panel.season_names if self.panel.cycle > 1 else ["all year"],
+            {"about {:+.0%} a year": rises[1], "noise about {:.0%}": np.minimum(noise, 9)},
+            has_a_year_before=4 * len(self.panel.period_names) >= 5 * self.year,
+        )
 
     def obstacle(self, row: int) -> str:
         """Why a series cannot be measured."""

@@ -1,7 +1,7 @@
 """What the two analyses have in common, and so what a sheet may ask of either."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,8 +13,11 @@ from xlclust.kmeans.distances import cluster_means
 from xlclust.kmeans.warm_up import warm_up
 from xlclust.model.changes import Changes
 from xlclust.model.clustering import Clustering, search_of
+from xlclust.model.memory import numbered_as_before
 from xlclust.model.model import NOUNS, Model
 from xlclust.settings import Settings
+
+Fitted = tuple[Model, Clustering]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,8 @@ class Analysis(ABC):
     kind: ClassVar[str]
     settings: Settings
     source: Block
-    previous: Model | None
+    previous: Model | None  # the model to apply
+    remembered: Model | None  # or the one whose choices a fresh fit keeps where they still serve
     reading_notes: list[str]
 
     @property
@@ -44,7 +48,20 @@ class Analysis(ABC):
     def assignments(self) -> dict[str, Any]: ...  # each item's cluster by its name, if it can be known by that
 
     @abstractmethod
-    def _fit(self) -> tuple[Model, Clustering]: ...
+    def _fit(self, like: Model | None = None) -> Fitted: ...  # afresh, or on from that model's clusters
+
+    @abstractmethod
+    def _can_continue(self, earlier: Model) -> bool: ...
+
+    @abstractmethod
+    def _is_clearly_better(self, fresh: Clustering, kept: Clustering) -> bool: ...
+
+    @abstractmethod
+    def _names(self, clustering: Clustering) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def _before(self) -> Ints: ...  # each item's position among the remembered clusters, or -1
 
     @abstractmethod
     def _predict(self, model: Model) -> Clustering: ...
@@ -53,9 +70,28 @@ class Analysis(ABC):
     def names_of(self, items: Ints) -> Cells: ...
 
     @cached_property
-    def _modelled(self) -> tuple[Model, Clustering]:
+    def _modelled(self) -> tuple[Model, Clustering, bool]:
+        """And whether the remembered clusters were kept."""
         warm_up([search_of(self.settings).algorithm])
-        return (self.previous, self._predict(self.previous)) if self.previous else self._fit()
+        if self.previous:
+            return self.previous, self._predict(self.previous), False
+        (model, clustering), earlier, kept = self._fit(), self.remembered, False
+        if earlier:
+            if earlier.was_built_like(self.settings) and self._can_continue(earlier):
+                continued = self._fit(earlier)
+                lopsided = continued[1].fit.has_tiny_cluster > clustering.fit.has_tiny_cluster
+                kept = continued[1].fit.k == len(earlier.centers) and not lopsided
+                kept = kept and not self._is_clearly_better(clustering, continued[1])
+                model, clustering = continued if kept else (model, clustering)
+            model, clustering = numbered_as_before(model, clustering, self._before[clustering.rows])
+        built = self._names(clustering)
+        names = (dict(enumerate(built)) | (earlier.reworded if earlier and kept else {})).values()
+        treatments = earlier.treatments if earlier and kept and earlier.names_as_built else [""] * len(built)
+        return replace(model, names=list(names), names_as_built=built, treatments=treatments), clustering, kept
+
+    @property
+    def kept_the_remembered(self) -> bool:
+        return self._modelled[2]
 
     @property
     def has_clusters(self) -> bool:
@@ -91,7 +127,8 @@ class Analysis(ABC):
 
     @cached_property
     def changes(self) -> Changes | None:
-        return Changes(self.previous.assignments, self.assignments) if self.previous and self.has_clusters else None
+        earlier = self.previous or self.remembered
+        return Changes(earlier.assignments, self.assignments) if earlier and self.has_clusters else None
 
     def by_item(self, values: Any, otherwise: Any = np.nan) -> Cells:
         """Values of the clustered items, spread out over all."""

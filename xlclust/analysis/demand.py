@@ -1,5 +1,6 @@
 """The Demand analysis: where every series ends up, and why."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,25 +9,40 @@ import numpy as np
 
 from xlclust import defaults
 from xlclust.analysis.assortment import Assortment
-from xlclust.analysis.base import Analysis
-from xlclust.analysis.feature_choice import FeatureChoice, NothingToCluster, choose_features, considered_features
+from xlclust.analysis.base import Analysis, Fitted
+from xlclust.analysis.feature_choice import NothingToCluster, check_clusterable, considered_features
 from xlclust.arrays import Bools, Cells, Floats, Ints
-from xlclust.demand.importance import importances
-from xlclust.demand.items import ENDED
-from xlclust.demand.naming import INTERMITTENT_ADVICE, Description, describe_clusters
+from xlclust.demand.advice import INTERMITTENT_ADVICE, advice_for
+from xlclust.demand.importance import Importance
+from xlclust.demand.items import DORMANT, ENDED
+from xlclust.demand.naming import Naming
+from xlclust.demand.selection import CLEARLY_BETTER, merit, standard_ranks
 from xlclust.errors import InputError
 from xlclust.forecast.backtest import horizon_for, scaled_errors
 from xlclust.forecast.methods import METHODS, croston_sba
+from xlclust.kmeans.fitting import Fit
 from xlclust.kmeans.sampling import sample_rows
+from xlclust.kmeans.study import Study
+from xlclust.model.building import continued_from
 from xlclust.model.clustering import Clustering
 from xlclust.model.model import INTERMITTENT, UNCLUSTERED, Model
 from xlclust.model.overrides import Overrides
 from xlclust.progress import announce
+from xlclust.settings import setting
 from xlclust.wording import counted, listed
 
 MOST_BACKTESTED_MEMBERS = 300
 LARGEST_ERROR = 5  # so that one series that no method foresaw does not decide its cluster's mean
 REBUILT = " The clusters were built afresh, so check that the numbers there still mean what you meant."
+MOST_SERIES_COMPARED, MOST_KS_COMPARED = 5_000, 12
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    advice: str
+
+
 OTHER_GROUPS: dict[int | str, Description] = {
     INTERMITTENT: Description("Sells now and then", INTERMITTENT_ADVICE),
     UNCLUSTERED: Description(
@@ -46,26 +62,72 @@ class DemandAnalysis(Analysis):
         return considered_features(self.series, self.settings, self.previous.variables if self.previous else ())
 
     @cached_property
-    def feature_choice(self) -> FeatureChoice:
-        if self.previous:
-            return FeatureChoice(self.previous.variables, "those of the saved model")
-        return choose_features(self.series, self._considered[0], self.settings)
+    def importance(self) -> Importance:
+        rows = np.flatnonzero(self.series.measurable)
+        rows = rows[sample_rows(len(rows), MOST_SERIES_COMPARED, self.settings.seed)]
+        return Importance({name: values[rows] for name, values in self.series.scaled.items()}, self._considered[0])
+
+    def _fit(self, like: Model | None = None) -> Fitted:
+        series, panel, settings = self.series, self.series.panel, self.settings
+        check_clusterable(series, self._considered[0])
+        if like:
+            features, choose = like.variables, continued_from(self._before)
+        elif settings.features:
+            features, choose = tuple(self._considered[0]), None
+        else:
+            announce("Choosing features")
+            features = self.importance.selection[0]
+            choose = self._best_k if len(settings.k or defaults.KS) > 1 else None
+        model, clustering = Model.fit(self.kind, features, *series.for_clustering(features), settings, choose)
+        model = replace(model, unit=panel.unit, cycle=panel.cycle, typical_length=series.typical_length)
+        return replace(model, relative_variance=True), clustering
+
+    def _judge(self, rows: Ints, x: Floats) -> Callable[[Ints], float]:
+        """The merit of any partition of these series."""
+        sample = sample_rows(len(rows), MOST_SERIES_COMPARED, self.settings.seed)
+        claims = self.series.members(rows[sample]).behaviours
+        ranks = standard_ranks(np.column_stack([values[rows[sample]] for values in self.series.scaled.values()]))
+        return lambda labels: merit(x[sample], ranks, claims, labels[sample])
+
+    def _best_k(self, study: Study, rows: Ints) -> tuple[Fit, str]:
+        fits, judge = [study.fits[k] for k in study.ks[:MOST_KS_COMPARED]], self._judge(rows, study.x)
+        merits = {fit.k: judge(fit.labels) for fit in fits if not fit.has_tiny_cluster} or {fits[0].k: 0}
+        best, *others = sorted(merits, key=lambda k: -merits[k])
+        return study.fits[best], (
+            "The Automatic model weighed how much of the series' behaviour each number explains, how far apart its "
+            "clusters stand and whether words can tell them apart, against the effort of managing more."
+            + "".join(f" The runner-up was {k}." for k in others[:1])
+        )
 
     @cached_property
-    def importances(self) -> dict[str, float]:
-        series, most_k = self.series, (self.settings.k or defaults.KS)[-1]
-        return importances(series.measured.features, self._considered[0], series.lengths(series.typical_length), most_k)
+    def _before(self) -> Ints:
+        earlier = self.remembered.assignments if self.remembered else {}
+        return np.array([last - 1 if isinstance(last := earlier.get(name), int) else -1 for name in self.series.names])
 
-    def _fit(self) -> tuple[Model, Clustering]:
-        series, panel, choice = self.series, self.series.panel, self.feature_choice
-        values, rows = series.for_clustering(choice.features, series.typical_length)
-        model, clustering = Model.fit(self.kind, choice.features, values, rows, self.settings, choice.proposal)
-        rows, spread = clustering.rows, clustering.x.std(axis=0)
-        centers = dict(zip(choice.features, (model.centers / np.where(spread > 0, spread, 1)).T, strict=True))
-        traits = series.measured.traits.of(rows)
-        described = describe_clusters(clustering.fit.labels, traits, series.peaks[rows], panel.season_names, centers)
-        model = replace(model, names=[each.name for each in described], treatments=[each.advice for each in described])
-        return replace(model, unit=panel.unit, cycle=panel.cycle, typical_length=series.typical_length), clustering
+    def _can_continue(self, earlier: Model) -> bool:
+        panel = self.series.panel
+        same_periods = (panel.unit, panel.cycle) == (earlier.unit, earlier.cycle)
+        if not (same_periods and set(earlier.variables) <= set(self._considered[0])):
+            return False
+        return len(set(self._before[self.series.for_clustering(earlier.variables)[1]]) - {-1}) > 1
+
+    def _is_clearly_better(self, fresh: Clustering, kept: Clustering) -> bool:
+        new, old = (self._judge(each.rows, each.x)(each.fit.labels) for each in (fresh, kept))
+        return new > old + CLEARLY_BETTER
+
+    def _names(self, clustering: Clustering) -> list[str]:
+        typical = clustering.representatives(self.series.histories.cut_short[clustering.rows].astype(int))
+        naming = Naming(self.series.members(clustering.rows), clustering.fit.labels)
+        return naming.names(self.series.names[clustering.rows[typical]].tolist())
+
+    @cached_property
+    def _naming(self) -> Naming:
+        """Of the clusters that have members today."""
+        return Naming(self.series.members(self.clustering.rows), self.clustering.fit.labels)
+
+    @property
+    def _occupied(self) -> list[int]:
+        return (np.unique(self.clustering.fit.labels) + 1).tolist() if self.has_clusters else []
 
     def _predict(self, model: Model) -> Clustering:
         series, panel = self.series, self.series.panel
@@ -74,7 +136,7 @@ class DemandAnalysis(Analysis):
                 f"The saved model is for {model.unit}s with a cycle of {model.cycle}, but the data has {panel.unit}s "
                 f"with a cycle of {panel.cycle}. Use data of the same kind, or build a new model."
             )
-        values, rows = series.for_clustering(model.variables, model.typical_length)
+        values, rows = series.for_clustering(model.variables, model)
         if not len(rows) and series.measurable.any():
             raise InputError(
                 f"The saved model cannot place any series: {series.season_shortfall}. Give the whole history, not just "
@@ -101,8 +163,13 @@ class DemandAnalysis(Analysis):
     @cached_property
     def descriptions(self) -> dict[int | str, Description]:
         """Of the numbered clusters, and then of the other groups."""
-        numbered = () if self._why_no_model else map(Description, self.model.names, self.model.treatments)
-        return {**dict(enumerate(numbered, 1)), **OTHER_GROUPS}
+        saved = () if self._why_no_model else zip(self.model.names, self.model.treatments, strict=True)
+        words = dict(zip(self._occupied, self._naming.words, strict=True)) if self.has_clusters else {}
+        numbered: dict[int | str, Description] = {
+            number: Description(name, treatment or advice_for(words.get(number, {})))
+            for number, (name, treatment) in enumerate(saved, 1)
+        }
+        return {**numbered, **OTHER_GROUPS}
 
     @cached_property
     def _unedited_clusters(self) -> Cells:
@@ -163,7 +230,7 @@ class DemandAnalysis(Analysis):
         series, histories, cycle = self.series, self.series.histories, self.series.panel.cycle
         horizon, tested = horizon_for(histories.values.shape[1], cycle), {}
         for group, members in self.groups.items():
-            rows = np.flatnonzero(members & ~series.unreadable & (series.lifecycles != ENDED))
+            rows = np.flatnonzero(members & ~series.unreadable & ~np.isin(series.lifecycles, (ENDED, DORMANT)))
             sample = rows[sample_rows(len(rows), MOST_BACKTESTED_MEMBERS, self.settings.seed)]
             errors = scaled_errors(histories.values[sample], histories.starts[sample], horizon, cycle)
             errors = np.minimum(errors[np.isfinite(errors).all(axis=1)], LARGEST_ERROR)
@@ -177,8 +244,15 @@ class DemandAnalysis(Analysis):
     def notes(self) -> list[str]:
         placed, unknown = self._overridden
         notes = [*self.reading_notes, *self._considered[1], *self.overrides.notes, *unknown]
+        if self.previous and self.has_clusters:
+            untrue = self._naming.untrue_trends([self.model.names[number - 1] for number in self._occupied])
+            notes += [
+                f"Cluster {number} is no longer {word}, whatever its name says. {setting('rebuild')} renews the names."
+                for number, word in zip(self._occupied, untrue, strict=True)
+                if word
+            ]
         if placed:
-            caution = "" if self.previous else REBUILT
+            caution = "" if self.previous or (self.has_clusters and self.kept_the_remembered) else REBUILT
             notes.append(f"The Overrides sheet placed {counted(len(placed), 'series')}.{caution}")
         return notes
 

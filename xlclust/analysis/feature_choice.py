@@ -1,17 +1,13 @@
-"""Which features the Automatic or the User-defined model can use, and which it does."""
+"""Which features the Automatic or the User-defined model can use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from xlclust.analysis.assortment import Assortment
 from xlclust.demand.features import FEATURES
-from xlclust.demand.selection import select
 from xlclust.kmeans.scaling import constant_columns
 from xlclust.kmeans.winsorizing import winsorized
-from xlclust.model.building import Proposal
-from xlclust.progress import announce
 from xlclust.settings import Settings
 from xlclust.wording import listed
 
@@ -21,13 +17,6 @@ LEAST_SHARE_WITH_FEATURE = 0.8  # a feature that more series lack would leave to
 
 class NothingToCluster(Exception):
     """The series can be classified but not clustered. The message says why."""
-
-
-@dataclass(frozen=True)
-class FeatureChoice:
-    features: tuple[str, ...]
-    reason: str
-    proposal: Proposal | None = None
 
 
 def considered_features(series: Assortment, settings: Settings, saved: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -44,10 +33,10 @@ def considered_features(series: Assortment, settings: Settings, saved: Sequence[
     return [name for name in wanted if name not in left_out], [note]
 
 
-def choose_features(series: Assortment, considered: list[str], settings: Settings) -> FeatureChoice:
+def check_clusterable(series: Assortment, considered: list[str]) -> None:
     if not considered:
         raise NothingToCluster(f"none of the chosen features can be measured: {series.season_shortfall}")
-    values, complete = series.for_clustering(considered, series.typical_length)
+    values, complete = series.for_clustering(considered)
     if len(complete) < FEWEST_SERIES:
         raise NothingToCluster(
             f"clustering needs at least {FEWEST_SERIES} series that are long and regular enough, and there "
@@ -55,19 +44,3 @@ def choose_features(series: Assortment, considered: list[str], settings: Setting
         )
     if constant_columns(winsorized(values[complete])).all():
         raise NothingToCluster("the series are all alike in the features measured")
-    if settings.features:
-        return FeatureChoice(tuple(considered), "as the user chose")
-    announce("Choosing features")
-    columns = dict(zip(considered, values[complete].T, strict=True))
-    selection = select(columns, series.measured.traits.of(complete), settings.seed)
-    k = selection.k
-    if selection.natural:
-        reason = "the features that best separate the kinds of behaviour found"
-        why_k = f"The Automatic model found distinct kinds of behaviour, which {k} clusters separate best."
-    else:
-        reason = "the features that matter most for planning, since the series shade into one another"
-        why_k = (
-            f"The series shade into one another, so the Automatic model cuts them into {k} groups: few enough to "
-            "manage, and steadier from month to month than the vote."
-        )
-    return FeatureChoice(selection.features, reason, Proposal(k, why_k))

@@ -1,19 +1,20 @@
 """The Table analysis: k-means on any rows of numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from xlclust.analysis.base import Analysis
+from xlclust.analysis.base import Analysis, Fitted
 from xlclust.arrays import Cells, Floats, Ints
 from xlclust.cells import cell_text, is_filled
 from xlclust.errors import InputError
 from xlclust.intake.table import Table
 from xlclust.kmeans.distances import cluster_means, silhouettes
 from xlclust.kmeans.scaling import Scaling, constant_columns
+from xlclust.model.building import continued_from
 from xlclust.model.clustering import Clustering
 from xlclust.model.model import FEWEST_ROWS, UNCLUSTERED, Model
 from xlclust.wording import counted, quoted
@@ -21,6 +22,7 @@ from xlclust.wording import counted, quoted
 MOST_ROWS_REMEMBERED = 200_000
 NOTABLE_DEVIATIONS = 0.5  # from the overall mean, for a variable to enter a cluster's name
 WORDS_IN_A_NAME = 2
+CLEARLY_BETTER_SILHOUETTE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +44,27 @@ class TableAnalysis(Analysis):
         # From given centres, Hartigan-Wong and MacQueen go by the input's order, as in R.
         return rows if self.settings.initial_centers else rows[np.lexsort(table.values[rows].T[::-1])]
 
-    def _fit(self) -> tuple[Model, Clustering]:
-        table = self.table
-        model, clustering = Model.fit(self.kind, tuple(table.variables), table.values, self._usable, self.settings)
-        names = _cluster_names(table.variables, table.values[clustering.rows], clustering.fit.labels)
-        return replace(model, names=names, treatments=[""] * len(names)), clustering
+    def _fit(self, like: Model | None = None) -> Fitted:
+        table, choose = self.table, continued_from(self._before) if like else None
+        return Model.fit(self.kind, tuple(table.variables), table.values, self._usable, self.settings, choose)
+
+    @cached_property
+    def _before(self) -> Ints:
+        """Rows need not have names, so it is where the remembered model would put them."""
+        before = np.full(len(self.table.values), -1)
+        if self.remembered and self.remembered.variables == tuple(self.table.variables):
+            placed = self._predict(self.remembered)
+            before[placed.rows] = placed.fit.labels
+        return before
+
+    def _can_continue(self, earlier: Model) -> bool:
+        return len(set(self._before.tolist()) - {-1}) > 1
+
+    def _is_clearly_better(self, fresh: Clustering, kept: Clustering) -> bool:
+        return bool(fresh.silhouettes.mean() > kept.silhouettes.mean() + CLEARLY_BETTER_SILHOUETTE)
+
+    def _names(self, clustering: Clustering) -> list[str]:
+        return _cluster_names(self.table.variables, self.table.values[clustering.rows], clustering.fit.labels)
 
     def _predict(self, model: Model) -> Clustering:
         return model.predict(self.table.values, self._usable)

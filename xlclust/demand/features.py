@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from xlclust.demand.seasons import SeasonFit, can_fit_season, fit_season
 from xlclust.demand.stl import moving_average, stl
 from xlclust.demand.super_smoother import super_smooth
 
+SIZE = "Mean"  # the one feature that is not behaviour
 WINDOW_WITHOUT_CYCLE = 10
 FLAT_SPOT_BINS = 10
 # A clean step has about the first as its Level Shift, of which the second times a line's is taken for trend.
@@ -106,13 +107,9 @@ Values = Mapping[str, Floats]
 @dataclass(frozen=True)
 class Feature:
     meaning: str
+    readability: int  # its place, from 0, in how readily a planner sees it in a chart
     measure: Callable[[Batch], Floats]
-    words: tuple[str, str]  # for a lower and a higher centre, to tell apart clusters that would share a name
-    readability: int  # the lower wins a near tie in the Automatic model
     scale: Callable[[Floats, Lengths, Values], Floats] = lambda values, *_: values  # on which k-means sees it
-    kind: Literal["shape", "count", "size"] = "shape"
-    easily_seen: bool = False
-    growth_words: tuple[str, str] | None = None  # in place of `words`, after "growing"
 
 
 def _per_step(values: Floats, lengths: Lengths, _: Values) -> Floats:
@@ -129,82 +126,95 @@ def _shift_beyond_the_trend(values: Floats, lengths: Lengths, features: Values) 
 FEATURES = {
     "Seasonality": Feature(
         "How much of the variation repeats every cycle, from 0 to 1",
+        0,
         lambda batch: batch.season_fit.strength if batch.season_fit else np.full_like(batch.mean, np.nan),
-        ("weaker season", "stronger season"), readability=1, easily_seen=True,
     ),
     "Trend": Feature(
         "The rise or fall over the history as a share of the mean",
-        _trend, ("lower trend", "higher trend"), readability=2, easily_seen=True,
+        1,
+        _trend,
         scale=lambda values, lengths, _: np.arcsinh(2 * values * (lengths.typical - 1) / (lengths.n - 1)),
-        growth_words=("more slowly", "faster"),
     ),
     "Mean": Feature(
         "The average demand per period",
-        lambda batch: batch.mean, ("lower volume", "higher volume"), readability=15, easily_seen=True,
-        scale=lambda values, *_: np.log(values), kind="size",
+        15,
+        lambda batch: batch.mean,
+        scale=lambda values, *_: np.log(values),
     ),
     "Variance": Feature(
         "How widely demand spreads about its mean",
-        lambda batch: batch.deviation**2, ("smaller swings", "larger swings"), readability=16,
-        scale=lambda values, *_: np.log(values), kind="size",
+        2,
+        lambda batch: batch.deviation**2,
+        scale=lambda values, _, features: np.log(values / features["Mean"] ** 2),
     ),
     "Auto Correlation": Feature(
         "How much each period resembles the one before",
-        lambda batch: (batch.z[1:] * batch.z[:-1]).sum(axis=0) / (batch.n - 1), ("choppier", "smoother"), readability=7,
+        3,
+        lambda batch: (batch.z[1:] * batch.z[:-1]).sum(axis=0) / (batch.n - 1),
     ),
     "Lumpiness": Feature(
         "How much the spread differs from one stretch to another",
+        10,
         lambda batch: batch.window_variances[:: batch.window].var(axis=0, ddof=1),
-        ("more even spread", "less even spread"), readability=10, scale=lambda values, *_: np.sqrt(values),
+        scale=lambda values, *_: np.sqrt(values),
     ),
     "Level Shift": Feature(
         "The largest step in level between neighbouring stretches",
-        lambda batch: batch.largest_step(batch.window_means), ("smaller steps", "larger steps"), readability=6,
+        5,
+        lambda batch: batch.largest_step(batch.window_means),
         scale=_shift_beyond_the_trend,
     ),
     "Variance Change": Feature(
         "The largest step in spread between neighbouring stretches",
+        11,
         lambda batch: batch.largest_step(batch.window_variances),
-        ("more constant spread", "more changing spread"), readability=11,
     ),
     "Crossing Points": Feature(
         "How often demand crosses its median",
-        _crossing_points, ("slower swings", "quicker swings"), readability=13,
-        scale=lambda values, lengths, _: values / (lengths.n - 1), kind="count",
+        13,
+        _crossing_points,
+        scale=lambda values, lengths, _: values / (lengths.n - 1),
     ),
     "Linearity": Feature(
         "How strongly the trend follows a straight line, with its sign",
-        lambda batch: batch.trend_along(batch.time), ("lower trend", "higher trend"), readability=3, easily_seen=True,
-        scale=_per_step, growth_words=("less steadily", "more steadily"),
+        6,
+        lambda batch: batch.trend_along(batch.time),
+        scale=_per_step,
     ),
     "Curvature": Feature(
         "How the trend bends: positive for a dip, negative for a hump",
-        lambda batch: batch.trend_along(batch.time**2), ("bending further down", "bending further up"), readability=4,
+        7,
+        lambda batch: batch.trend_along(batch.time**2),
         scale=_per_step,
     ),
     "Peak": Feature(
         "The height of the seasonal high, in standard deviations",
-        lambda batch: batch.if_seasonal(batch.season.max(axis=0)), ("lower peak", "higher peak"), readability=8,
+        8,
+        lambda batch: batch.if_seasonal(batch.season.max(axis=0)),
     ),
     "Trough": Feature(
         "The depth of the seasonal low, in standard deviations",
-        lambda batch: batch.if_seasonal(batch.season.min(axis=0)), ("deeper trough", "shallower trough"), readability=9,
+        9,
+        lambda batch: batch.if_seasonal(batch.season.min(axis=0)),
     ),
     "Entropy": Feature(
         "How much the history resembles noise, from 0 to 1",
-        lambda batch: spectral_entropy(batch.z), ("more regular", "less regular"), readability=12,
+        12,
+        lambda batch: spectral_entropy(batch.z),
     ),
     "Spikiness": Feature(
         "How much a few periods stand out from the rest",
-        _spikiness, ("milder spikes", "sharper spikes"), readability=5,
+        4,
+        _spikiness,
         scale=lambda values, lengths, _: (values * (lengths.n - 2) ** 2) ** 0.25,
     ),
     "Flat Spots": Feature(
         "The longest run of periods at about the same level",
-        _flat_spots, ("shorter flat runs", "longer flat runs"), readability=14,
-        scale=lambda values, lengths, _: np.log(values) / np.log(lengths.n), kind="count",
+        14,
+        _flat_spots,
+        scale=lambda values, lengths, _: np.log(values) / np.log(lengths.n),
     ),
-}  # fmt: skip
+}
 
 
 def on_its_scale(name: str, features: Values, lengths: Lengths) -> Floats:

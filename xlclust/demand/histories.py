@@ -1,7 +1,7 @@
 """The part of each series that is measured, and its demand class."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,10 @@ class Histories:
             longest_gaps = np.where(sold[:, period], np.maximum(longest_gaps, idle), longest_gaps)
             idle = np.where(sold[:, period] | (period < starts), 0, idle + 1)
         return cls(values, starts, np.where(idle > longest_gaps, periods - idle, periods), longest_gaps, idle)
+
+    def latest(self, periods: int) -> "Histories":
+        """Each series' own last so many periods."""
+        return replace(self, starts=np.maximum(self.starts, self.ends - periods))
 
     @property
     def lengths(self) -> Ints:

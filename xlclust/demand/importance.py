@@ -1,73 +1,81 @@
-"""How well each feature, on its own, divides the series."""
+"""How well each feature, on its own, divides the series; and which ones the Automatic model therefore takes."""
+
+from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
+import pandas as pd
 
-from xlclust import defaults
 from xlclust.arrays import Floats
-from xlclust.demand.features import FEATURES, Lengths, Values, on_its_scale
+from xlclust.demand.features import FEATURES, SIZE
+from xlclust.kmeans.scaling import constant_columns
+from xlclust.kmeans.valleys import valley_depth
 from xlclust.kmeans.winsorizing import winsorized
 
-FEWEST_CLUSTERS = 4
-QUANTILES = 200
+# Tuned on planted types and seven real ranges: tests/benchmarks/automatic.py.
+CHANCE_DEPTH, CHANCE_DEPTH_TIMES_SERIES, FULL_DEPTH, WEIGHT_OF_VALLEYS = 0.03, 3, 0.3, 3
+LEAST_IMPORTANCE, LEAST_NEW, MOST_FEATURES = 10, 0.02, 9
+DISCOUNT_PER_PLACE = 0.9  # in readability. Without it near ties would fall another way each month
 
 
-def _untied(name: str, values: Floats) -> Floats:
-    """Spread out equal values, which would otherwise pass for tight clusters."""
-    values = values.round(12) if name == "Seasonality" else values
-    spread, known = values.copy(), np.flatnonzero(np.isfinite(values))
-    order = known[np.argsort(values[known], kind="stable")]
-    ordered = values[order]
-    if FEATURES[name].kind == "count":
-        _, firsts, places, counts = np.unique(ordered, return_index=True, return_inverse=True, return_counts=True)
-        spread[order] += (np.arange(len(order)) - firsts[places] + 0.5) / counts[places] - 0.5
-    elif name == "Seasonality" and 0 < (zeros := int((ordered == 0).sum())) < len(order):
-        # The zeros are negative values that were cut off. The weakest positive ones show how they would spread.
-        weak = ordered[zeros : 2 * zeros]
-        weak = weak[: max(np.searchsorted(weak, 0.5), 1)]
-        spread[order[:zeros]] = -np.quantile(weak, np.linspace(1, 0, zeros))
-    return spread
+def _tamed(features: Mapping[str, Floats]) -> pd.DataFrame:
+    """Winsorized, and empty where a feature does not vary."""
+    columns = {}
+    for name, values in features.items():
+        known, columns[name] = np.isfinite(values), np.full(len(values), np.nan)
+        if known.any() and not constant_columns(tamed := winsorized(values[known, None])).all():
+            columns[name][known] = tamed[:, 0]
+    return pd.DataFrame(columns)
 
 
-def _least_shares_within(points: Floats, most: int) -> Floats:
-    """For k = 1 to `most`, the least share of variance that k clusters of the sorted points leave. Exact."""
-    points = (points - points.mean()) / points.std()
-    sums, squares = np.append(0, np.cumsum(points)), np.append(0, np.cumsum(points**2))
-    sizes = np.arange(len(sums)) - np.arange(len(sums))[:, None]
-    within = squares - squares[:, None] - (sums - sums[:, None]) ** 2 / np.maximum(sizes, 1)
-    run_costs = np.where(sizes > 0, within, np.inf)
-    best, least = run_costs[0], []
-    for _ in range(most):
-        least.append(best[-1])
-        best = (best[:, None] + run_costs).min(axis=0)
-    return np.array(least) / len(points)
+class Importance:
+    """`features` are all the features on their scales. Only those `considered` are scored."""
 
+    def __init__(self, features: Mapping[str, Floats], considered: list[str]) -> None:
+        self._columns = _tamed(features)
+        self._correlations = self._columns.corr().fillna(0).to_dict()
+        merits = {name: self._merit(name) for name in considered}
+        best = max(merits.values(), default=0) or 1
+        self.scores = {name: 1 + 99 * merits[name] / best for name in sorted(merits, key=lambda name: -merits[name])}
 
-def _score(values: Floats, distinct: int, most_k: int) -> float:
-    """1 less the spread that clustering leaves, relative to what it leaves of a featureless, bell-shaped column."""
-    count = min(len(values), QUANTILES)
-    most = min(most_k, distinct - 1, count - 2)
-    if most < 2 or np.ptp(values) == 0:
-        return -np.inf
-    levels = (np.arange(count) + 0.5) / count
-    points = np.quantile(values, levels, method="inverted_cdf")
-    if np.ptp(points) == 0:
-        return -np.inf
-    ratios = _least_shares_within(points, most) / _least_shares_within(ndtri(levels), most)
-    return float(1 - ratios[min(FEWEST_CLUSTERS, most) - 1 :].mean())
+    def _merit(self, name: str) -> float:
+        """A feature earns its place by speaking for others, and far more by falling into separate groups."""
+        values = self._columns[name].dropna().to_numpy()
+        if not len(values):
+            return 0.0
+        counts = np.unique(values, return_counts=True)[1]
+        untied = 1 - counts @ (counts - 1) / (len(values) * (len(values) - 1))
+        depth = (
+            0 if name == SIZE else max(valley_depth(values) - CHANCE_DEPTH - CHANCE_DEPTH_TIMES_SERIES / len(values), 0)
+        )
+        speaks_for = np.sqrt(np.square(list(self._correlations[name].values())).mean())
+        return float(speaks_for * (untied * (1 + WEIGHT_OF_VALLEYS * np.tanh(depth / FULL_DEPTH))) ** 2)
 
-
-def importances(features: Values, names: list[str], lengths: Lengths, most_k: int) -> dict[str, float]:
-    """Scores from 1 to 100 for the features named, the best first."""
-    untied, scores = {name: _untied(name, values) for name, values in features.items()}, {}
-    for name in names:
-        known = np.isfinite(features[name])
-        values = winsorized(on_its_scale(name, untied, lengths)[known])
-        scores[name] = _score(values, len(np.unique(features[name][known])), max(most_k, defaults.KS[-1]))
-    finite = [score for score in scores.values() if np.isfinite(score)]
-    floor, top = min([0.0, *finite]), max(finite, default=0.0)
-    scaled = {
-        name: 1.0 if not np.isfinite(score) else 1 + 99 * (score - floor) / (top - floor) if top > floor else 100.0
-        for name, score in scores.items()
-    }
-    return dict(sorted(scaled.items(), key=lambda entry: -entry[1]))
+    @cached_property
+    def selection(self) -> tuple[tuple[str, ...], dict[str, str]]:
+        """The features taken, the most important first; and for every feature, why it was or was not."""
+        first, *waiting = self.scores
+        chosen, reasons = [first], {first: "The most important."}
+        while waiting:
+            nearest = {name: max(chosen, key=lambda other: abs(self._correlations[name][other])) for name in waiting}
+            new = {name: max(1 - self._correlations[name][nearest[name]] ** 2, 0) for name in waiting}
+            name = max(
+                waiting,
+                key=lambda name: (
+                    self.scores[name] * new[name] ** 0.25 * DISCOUNT_PER_PLACE ** FEATURES[name].readability
+                ),
+            )
+            objections = {
+                "Size is not behaviour: ABC deals with it.": name == SIZE,
+                f"It would blur the groups that {first} shows.": self.scores[name] < LEAST_IMPORTANCE,
+                f"It only repeats {nearest[name]}.": new[name] < LEAST_NEW,
+                f"Those taken add more, or are easier to read, and {MOST_FEATURES} are enough.": len(chosen)
+                == MOST_FEATURES,
+            }
+            objection = next((text for text, holds in objections.items() if holds), None)
+            reasons[name] = (
+                objection or f"{new[name]:.0%} of it is new beside {nearest[name]}, the nearest taken before."
+            )
+            chosen += [] if objection else [name]
+            waiting.remove(name)
+        return tuple(chosen), reasons

@@ -9,7 +9,7 @@ from xlclust.demand.seasons import season_indicators
 
 ABC_SHARES = (0.8, 0.95)
 XYZ_LIMITS = (0.25, 0.5)
-ENDED = "Ended"
+ENDED, DORMANT = "Ended", "Dormant"
 CHANCE_OF_SAME_MONTHS = 0.02
 # A selling month recurs in most years; such months hold nearly all the demands, and leave a quarter of the year free.
 MOST_YEARS, NEARLY_ALL, MOST_OF_THE_YEAR = 0.6, 0.75, 0.75
@@ -29,24 +29,18 @@ def abc(worth: Floats) -> Cells:
     return _named({"A": above < first, "B": above < second, "C": np.isfinite(worth)})
 
 
-def xyz(histories: Histories, noise: Floats) -> Cells:
-    """By `noise`, the variation left after trend and season; for a series without that, by its plain variation."""
-    active, values = histories.active, histories.values
-    with np.errstate(divide="ignore", invalid="ignore"):
-        mean = values.sum(axis=1) / histories.lengths
-        plain = np.sqrt(((values - mean[:, None]) ** 2).sum(axis=1, where=active) / (histories.lengths - 1)) / mean
-    variation = np.where(np.isfinite(noise), noise, np.where((values > 0).sum(axis=1) > 2, plain, np.inf))
-    return _named({"X": variation < XYZ_LIMITS[0], "Y": variation < XYZ_LIMITS[1], "Z": histories.lengths > 0})
+def xyz(noise: Floats, ever_sold: Bools) -> Cells:
+    return _named({"X": noise < XYZ_LIMITS[0], "Y": noise < XYZ_LIMITS[1], "Z": ever_sold})
 
 
-def lifecycles(histories: Histories, periods_per_year: float) -> Cells:
+def lifecycles(histories: Histories, periods_per_year: float, intermittent: Bools) -> Cells:
     """A pause means something only if it lasts three months and is longer than any gap between demands."""
     periods = histories.values.shape[1]
     telling = np.maximum(histories.longest_gaps + 1, round(periods_per_year / 4))
     sold = histories.starts < periods
     recent = periods - histories.starts <= periods_per_year
     ended, new = sold & (histories.idle >= telling), sold & recent & (histories.starts >= telling)
-    return _named({ENDED: ended, "New": new, "Active": sold})
+    return _named({DORMANT: ended & intermittent, ENDED: ended, "New": new, "Active": sold})
 
 
 def _log_ways(n: Floats, k: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from xlclust.arrays import Bools, Floats, Ints
 from xlclust.demand.features import FEATURES, Batch
 from xlclust.demand.histories import Histories
-from xlclust.demand.traits import Traits, traits_of
+from xlclust.demand.traits import Traits, noise_of, traits_of
 from xlclust.kmeans.threads import in_parallel
 
 
@@ -37,3 +37,15 @@ def measure(histories: Histories, chosen: Bools, cycle: int) -> Measurements:
 
     in_parallel(fill_in, histories.by_length(chosen))
     return Measurements(features, Traits(*traits), indices)
+
+
+def recent_noise(histories: Histories, chosen: Bools, cycle: int, seasonal: Bools) -> Floats:
+    """Over the mean: what trend and season leave in the `chosen` series, and the plain variation of the others."""
+    active, values = histories.active, histories.values
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = values.sum(axis=1, where=active) / histories.lengths
+        plain = np.sqrt(((values - mean[:, None]) ** 2).sum(axis=1, where=active) / (histories.lengths - 1)) / mean
+    noise = np.where((values > 0).sum(axis=1, where=active) > 2, plain, np.inf)
+    for rows, x in histories.by_length(chosen & np.isfinite(noise)):
+        noise[rows] = noise_of(x, cycle, seasonal[rows])
+    return noise

@@ -1,62 +1,37 @@
-"""The Automatic model's choice of features and of k."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import compress
+"""The one measure by which the Automatic model compares partitions: of each k, and an earlier one with a fresh one."""
 
 import numpy as np
+import pandas as pd
 
-from xlclust.arrays import Floats
-from xlclust.demand.features import FEATURES
-from xlclust.demand.natural_groups import natural_groups
-from xlclust.demand.subset_search import best_subset
-from xlclust.demand.traits import Traits
-from xlclust.kmeans.sampling import sample_rows
-from xlclust.kmeans.scaling import Scaling, constant_columns
-from xlclust.kmeans.winsorizing import winsorized
+from xlclust.arrays import Floats, Ints
+from xlclust.kmeans.distances import cluster_means, separations
 
-# For a continuum: one feature for each question that a planner asks, with stand-ins where it is missing.
-PLANNING_FEATURES = (("Seasonality",), ("Trend", "Linearity"), ("Auto Correlation", "Entropy"), ("Spikiness",))
-REDUNDANT = 0.85  # the rank correlation from which a feature only repeats another
-SAMPLE = 1_000
-# By the number of series. A continuum has near-equal ways of being cut in five, and the best changes each month.
-SLICES_FROM = {0: 2, 15: 3, 40: 4}
+# In shares of the variance explained. Tuned on planted types and seven real ranges: tests/benchmarks/automatic.py.
+WORTH_OF_SEPARATION, COST_OF_SLICES, COST_OF_LIKENESS, CLEARLY_BETTER = 0.15, 0.008, 0.02, 0.05
+FREE_CLUSTERS = 3
+TOUCHING, APART = 1.5, 3.5  # separations: slices of one cloud have little more than the first
+PLAIN_DIFFERENCE = 0.5  # between two clusters, in the share of members of which some claim holds
 
 
-@dataclass(frozen=True)
-class Selection:
-    features: tuple[str, ...]
-    k: int
-    natural: bool  # whether the series fall into distinct groups
+def standard_ranks(features: Floats) -> Floats:
+    """A series that lacks a feature counts as average in it."""
+    ranks = pd.DataFrame(features).rank()
+    return ((ranks - ranks.mean()) / ranks.std(ddof=0)).dropna(axis=1, how="all").fillna(0).to_numpy()
 
 
-def select(features: Mapping[str, Floats], traits: Traits, seed: int) -> Selection:
-    """`features` are on their scales, and no series lacks any of them."""
-    count = len(next(iter(features.values())))
-    rows = sample_rows(count, SAMPLE, seed)
-    names = sorted(features, key=lambda name: FEATURES[name].readability)
-    x = winsorized(np.column_stack([features[name] for name in names]))[rows]
-    scaled = Scaling.of(x, "standardize").apply(x)
-    columns = dict(compress(zip(names, scaled.T, strict=True), ~constant_columns(x)))
-    groups = natural_groups(traits.of(rows), seed)
-    if groups is not None:
-        # The groups are of shape, so a size could match them only by chance.
-        shapes = {name: column for name, column in columns.items() if FEATURES[name].kind == "shape"}
-        match = best_subset(groups, shapes or columns, seed)
-        return Selection(match.features, match.k, natural=True)
-    slices = max(k for fewest, k in SLICES_FROM.items() if count >= fewest)
-    return Selection(_planning_features(columns), slices, natural=False)
+def explained(ranks: Floats, labels: Ints) -> float:
+    """The share of the variance of all the features' ranks that lies between the clusters."""
+    return float(np.bincount(labels) @ np.nansum(cluster_means(ranks, labels) ** 2, axis=1) / (ranks**2).sum())
 
 
-def _planning_features(columns: Mapping[str, Floats]) -> tuple[str, ...]:
-    """On a continuum any search for the best features ends elsewhere next month, so they come in a fixed order."""
-    ranks = {name: np.unique(column, return_inverse=True)[1] for name, column in columns.items()}
-    chosen: list[str] = []
-
-    def adds_something(name: str) -> bool:
-        likeness = (abs(np.corrcoef(ranks[name], ranks[other])[0, 1]) for other in chosen)
-        return name in columns and all(each < REDUNDANT for each in likeness)
-
-    for alternatives in PLANNING_FEATURES:
-        chosen += list(filter(adds_something, alternatives))[:1]
-    return tuple(chosen or list(columns)[:1])
+def merit(x: Floats, ranks: Floats, claims: Floats, labels: Ints) -> float:
+    """`claims` has a column of 0 and 1 for everything that a name may say. No term jumps as the data moves."""
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    k, shares = len(sizes), cluster_means(claims, labels)
+    apart = np.clip((separations(x, labels) - TOUCHING) / (APART - TOUCHING), 0, 1)
+    distinct = np.mean(apart * sizes / (sizes + 2))  # any few series look tight
+    in_words = (np.abs(shares[:, None] - shares).max(axis=2) + np.eye(k)).min(axis=1)
+    cost = COST_OF_SLICES * max(k - FREE_CLUSTERS, 0) ** 2 * (1 - distinct)
+    cost += COST_OF_LIKENESS * np.maximum(PLAIN_DIFFERENCE - in_words, 0).sum()
+    by_chance = 2 * k / len(x)
+    return float(explained(ranks, labels) - by_chance + WORTH_OF_SEPARATION * distinct - cost)

@@ -1,7 +1,5 @@
 """Tells a season from a one-off step or hump. Over few cycles, what a trend leaves of those repeats like a season."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from xlclust.arrays import Floats
@@ -10,15 +8,6 @@ SHORTEST_STEP = 3
 MOST_STEPS = 100
 HUMP_WIDTHS = (0.12, 0.17, 0.24, 0.35, 0.7)  # as shares of the history
 TERMS_OF_AN_EVENT = 3  # its size, and the search for its time and shape
-NEGLIGIBLE_VARIANCE = 0.02  # or a clean hump would be seasonal for not quite having one of the shapes tried
-
-
-@dataclass(frozen=True)
-class SeasonGain:
-    """What a season adds to a line and the likeliest event. A value per series."""
-
-    variance: Floats  # the fall in the residual variance
-    strength: Floats  # the share by which the cross-validated error falls, which chance patterns do not lower
 
 
 def _events(n: int) -> Floats:
@@ -43,15 +32,15 @@ def _fits(z: Floats, basis: Floats, events: Floats) -> list[tuple[Floats, int]]:
     return [(squares, freedom), (squares - explained.max(axis=0), freedom - TERMS_OF_AN_EVENT)]
 
 
-def season_gain(z: Floats, cycle: int) -> SeasonGain:
+def season_gain(z: Floats, cycle: int) -> Floats:
+    """By how much a season lowers the residual variance of a line and the likeliest event."""
     n, events = len(z), _events(len(z))
     basis = np.linalg.qr(np.hstack([np.vander(np.arange(n), 2), _waves(n, cycle)]))[0]
     plain = _fits(z, basis[:, :2], events)
     # A smooth season takes few terms, and so shows through more noise than one with a term for each period.
     seasonal = [fit for terms in (2, 4, cycle) for fit in _fits(z, basis[:, : 2 + terms], events)]
 
-    def least(fits: list[tuple[Floats, int]], power: int, floor: float = 0) -> Floats:
-        return np.min([(squares + floor * n) / freedom**power for squares, freedom in fits if freedom > 0], axis=0)
+    def least(fits: list[tuple[Floats, int]]) -> Floats:
+        return np.min([squares / freedom for squares, freedom in fits if freedom > 0], axis=0)
 
-    error_left = least(seasonal, 2, NEGLIGIBLE_VARIANCE) / least(plain, 2, NEGLIGIBLE_VARIANCE)
-    return SeasonGain(least(plain, 1) - least(seasonal, 1), np.maximum(1 - error_left, 0))
+    return least(plain) - least(seasonal)

@@ -38,6 +38,7 @@ def _cluster(job: Job, analysis: str, model: Model | None = None, model_run: Run
     progress.announce("Reading the data")
     settings = locating.settings(job)
     grid, selection = locating.data(job, analysis, model_run)
+    remembered = locating.remembered(job, grid.sheet) if analysis == "demand" and not model else None
     overrides: list[OverridesSheet] = []
 
     def run_on(source: Block) -> tuple[Run, dict[str, Mark]]:
@@ -49,7 +50,7 @@ def _cluster(job: Job, analysis: str, model: Model | None = None, model_run: Run
         overrides.extend(locating.overrides(job, run_on(source)[1], grid.sheet))
         return overrides
 
-    result = pipeline.run(analysis, [grid], settings, model, overrides_for)
+    result = pipeline.run(analysis, [grid], settings, model, overrides_for, remembered)
     if obstacle := why_no_sheets(job):
         job.show(partial(write_workbook, result), "xlclust report")
         return f"The report has opened as a workbook of its own. {obstacle}"

@@ -1,5 +1,6 @@
 """Finds what a click is about in the workbook: the data, the settings, the saved model and the overrides."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from xlclust.errors import InputError
@@ -56,6 +57,17 @@ def model(job: Job) -> tuple[Model, Run | None]:
             f"This workbook has several models: {quoted(candidates)}. Go to the one that you mean, then click Update."
         )
     return storage.read_model(read_sheet(job, candidates[0])), runs.get(candidates[0])
+
+
+def remembered(job: Job, data_sheet: str) -> Model | None:
+    """The demand model of this sheet's data, or else the last in the workbook. A damaged one is passed over."""
+    sheets = inventory(job)
+    names = _titled(job, storage.TITLE)[::-1]
+    for name in sorted(names, key=lambda name: not ((mark := sheets[name]) and mark.run.sheet == data_sheet)):
+        with suppress(InputError):
+            if (found := storage.read_model(read_sheet(job, name))).analysis == "demand":
+                return found
+    return None
 
 
 def overrides(job: Job, earlier: dict[str, Mark], data_sheet: str) -> list[OverridesSheet]:

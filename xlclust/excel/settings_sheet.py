@@ -9,7 +9,7 @@ from xlclust.cells import cell_text
 from xlclust.demand.features import FEATURES
 from xlclust.errors import InputError
 from xlclust.intake.grid import Grid
-from xlclust.option_values import AUTOMATIC, OFF
+from xlclust.option_values import AUTOMATIC
 from xlclust.report.page import Page, lines_needed
 from xlclust.report.theme import ACCENT, Formats, formats_of, tint
 from xlclust.settings import OPTIONS, SETTINGS_TITLE, Settings, option_name
@@ -98,7 +98,7 @@ def read_settings(grid: Grid) -> Settings:
         elif option_name(cell_text(label), where) in NAMING_FILES:
             raise InputError(f'The setting "{label}"{where} is for files, and has no meaning in Excel. Remove it.')
         elif cell_text(value).casefold() != AUTOMATIC:  # which leaves it to xlclust, or at Update to the model
-            value = OFF if cell_text(value).casefold() == OPTIONS[option_name(label)].unset else value
+            value = unset if cell_text(value).casefold() == (unset := OPTIONS[option_name(label)].unset) else value
             settings = settings.changed({cell_text(label): value}, where)
     return settings.changed({"features": chosen or None})
 

@@ -106,6 +106,12 @@ class Coverage:
         )
         self._drop_incomplete(last & missing[1], f"the data ends within it, on {records.calendar.label(recorded[-1])}")
 
+    def keep_only_the_last(self, count: int) -> None:
+        later = np.cumsum(self.used[::-1])[::-1]
+        self._drop(
+            later > count, f"only the last {counted(count, self.calendar.unit)} were asked for", "history", "all"
+        )
+
     def drop_last_if_far_below(self, cycle: int) -> None:
         places = np.flatnonzero(self.used)
         share = _share_of_expected(np.maximum(np.nan_to_num(self.values[:, places[-4 * max(cycle, 6) :]]), 0), cycle)

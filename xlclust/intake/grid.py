@@ -28,6 +28,8 @@ _ROWS_AT_ONCE = 10_000
 def clean_cell(value: Any) -> Cell:
     if type(value) is float and value - value == 0:
         return value
+    if type(value) is int and abs(value) <= 2**53:
+        return float(value)
     if isinstance(value, str):
         return value.strip(_PADDING) or None
     if value is None or (pd.api.types.is_scalar(value) and pd.isna(value)):

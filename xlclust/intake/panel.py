@@ -99,6 +99,7 @@ def _panel(records: Records, settings: Settings) -> Panel:
         coverage.drop_partly_recorded(records, closed)
         if coverage.used[last_before]:
             coverage.drop_last_if_far_below(cycle)
+    coverage.keep_only_the_last(settings.history or len(periods))
     names = [calendar.label(period) for period in periods[coverage.used].tolist()]
 
     unreadable = list(records.series.faults)

@@ -56,6 +56,16 @@ def cluster_means(x: Floats, labels: Ints, k: int | None = None) -> Floats:
     return np.column_stack([mean_by_cluster(column, labels, k) for column in x.T])
 
 
+def separations(x: Floats, labels: Ints) -> Floats:
+    """Each cluster's distance to its closest neighbour, over the sum of their standard deviations in that direction."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    centers = cluster_means(x, labels)
+    along = (x - centers[labels]) @ centers.T
+    deviations = np.sqrt(cluster_means((along - along[np.arange(len(x)), labels, None]) ** 2, labels))
+    apart = distances(centers, centers) ** 2 + np.diag(np.full(len(centers), np.inf))
+    return (apart / (deviations + deviations.T + 1e-12)).min(axis=1)
+
+
 def silhouettes_from_sums(sums: Floats, labels: Ints, sizes: Ints, own_size: Ints) -> Floats:
     """Silhouettes from each row's summed distances to each cluster. `own_size` leaves out the row itself."""
     rows = np.arange(len(labels))

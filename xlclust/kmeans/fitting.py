@@ -54,7 +54,9 @@ class Fit:
 
     def largest_first(self) -> "Fit":
         """The same partition, numbered by falling size and then by centre."""
-        order = np.lexsort((*self.centers.T[::-1], -self.sizes))
+        return self.in_order(np.lexsort((*self.centers.T[::-1], -self.sizes)))
+
+    def in_order(self, order: Ints) -> "Fit":
         labels = np.argsort(order).astype(np.int32)[self.labels]
         return replace(self, labels=labels, centers=self.centers[order], initial_centers=self.initial_centers[order])
 

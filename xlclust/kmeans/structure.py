@@ -16,40 +16,13 @@ from xlclust.kmeans.gap import MANY_ROWS, wcss_curve
 from xlclust.kmeans.sampling import stream
 from xlclust.kmeans.scaling import constant_columns
 from xlclust.kmeans.threads import in_parallel
+from xlclust.kmeans.valleys import one_humped
 
 REFERENCES = 30
 HIGHEST_K = 12
-BINS = 16
 # Tuned on simulated tables: tests/benchmarks/choosing_k.py.
 DEVIATIONS = 2.3
 LEAST_MARGIN, LEAST_MARGIN_OF_MANY = 0.005, 0.025  # the references of many rows are fitted roughly
-
-
-def _never_falling(values: Floats) -> Floats:
-    """The nearest sequence that never falls (isotonic regression)."""
-    sums = np.append(0, np.cumsum(values))
-    first, last = np.ogrid[: len(values), : len(values)]
-    means = np.where(last >= first, (sums[last + 1] - sums[first]) / np.maximum(last - first + 1, 1), np.inf)
-    least_onwards = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
-    return np.where(last >= first, least_onwards, -np.inf).max(axis=0, initial=-np.inf)
-
-
-def _one_humped(column: Floats) -> Floats:
-    """The sorted column, moved so that the spacing of its quantiles only narrows and then widens."""
-    ordered = np.sort(column)
-    bins = min(BINS, len(column) // 3 + 1)
-    edges = np.linspace(0, len(column) - 1, bins + 1)
-    quantiles = np.interp(edges, np.arange(len(column)), ordered)
-    widths = np.diff(quantiles)
-    options = [np.append(-_never_falling(-widths[:mode]), _never_falling(widths[mode:])) for mode in range(bins + 1)]
-    fitted = quantiles[0] + np.append(0, np.cumsum(min(options, key=lambda option: ((option - widths) ** 2).sum())))
-    places = np.arange(len(column))
-    moved = np.interp(places, edges, fitted)
-    # An outermost bin that was left alone keeps the shape of its tail.
-    for tail, ends in ((places < edges[1], slice(2)), (places > edges[-2], slice(-2, None))):
-        if np.allclose(fitted[ends], quantiles[ends], rtol=0, atol=1e-9 * np.ptp(ordered)):
-            moved[tail] = ordered[tail]
-    return moved
 
 
 def _looseness(x: Floats, wcss: Floats, random: np.random.Generator) -> Floats:
@@ -72,7 +45,7 @@ def _cloud_looseness(x: Floats, most: int, seed: int) -> Floats:
     )
     scores = ndtri(ranks / (2 * n))
     _, sizes, directions = np.linalg.svd((scores - scores.mean(axis=0)) / scores.std(axis=0), full_matrices=False)
-    margins = [_one_humped(column) for column in x.T]
+    margins = [one_humped(column) for column in x.T]
 
     def curve(number: int) -> Floats:
         random = stream(seed, "cloud", number)

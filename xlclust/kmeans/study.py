@@ -1,6 +1,6 @@
 """The fits at every k in a range and the evidence for choosing among them, each computed when first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,10 @@ class Study:
     sample_size: int
     references: int
     settled: Fit | None = None  # the fit in use at its k, where that was made first
+
+    def with_settled(self, fit: Fit) -> "Study":
+        """The same study if the fit is one of its own, so that nothing is computed twice."""
+        return self if vars(self).get("_fits_and_next", {}).get(fit.k) is fit else replace(self, settled=fit)
 
     @cached_property
     def _distinct(self) -> int:

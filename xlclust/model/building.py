@@ -1,6 +1,6 @@
 """From scaled rows to final clusters: settling k, fitting, and the optional tidying."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from xlclust import defaults
 from xlclust.arrays import Floats, Ints
 from xlclust.errors import InputError
 from xlclust.kmeans import tidying
+from xlclust.kmeans.distances import cluster_means
 from xlclust.kmeans.fitting import Fit, best_fit, count_distinct_rows, fit_from
 from xlclust.kmeans.scaling import Scaling
 from xlclust.kmeans.study import Study
@@ -15,17 +16,12 @@ from xlclust.model.clustering import Clustering, search_of, study_of
 from xlclust.settings import Settings, setting
 from xlclust.wording import listed
 
-
-@dataclass(frozen=True)
-class Proposal:
-    """A number of clusters that the analysis itself has reason to prefer."""
-
-    k: int
-    reason: str
+# The analysis' own way to a fit, from the study and the rows that it is of; and the reason in words.
+Chooser = Callable[[Study, Ints], tuple[Fit, str]]
 
 
 def build_clusters(
-    rows: Ints, x: Floats, scaling: Scaling, settings: Settings, noun: str, proposal: Proposal | None
+    rows: Ints, x: Floats, scaling: Scaling, settings: Settings, noun: str, choose: Chooser | None
 ) -> Clustering:
     """The rows must not be all alike. `noun` is what the user calls them."""
     start = settings.initial_centers
@@ -40,12 +36,13 @@ def build_clusters(
     study, reason = study_of(x, ks, settings), "It was set by the user."
     if start:
         fit = fit_from(x, scaling.apply(np.array(start)), study.search).largest_first()
+    elif choose:
+        fit, reason = choose(study, rows)
     elif len(ks) == 1:
         fit = best_fit(x, ks[0], study.search)
     else:
-        fit, reason = _as_proposed(study, proposal) if proposal else _by_the_panel(study)
-    if len(ks) == 1 or proposal:
-        study = replace(study, settled=fit)
+        fit, reason = _by_the_panel(study)
+    study = study.with_settled(fit)
     tidied, steps = _tidied(x, fit, settings)
     reason += f" That was {fit.k}, before the steps that the Summary's notes list." if steps else ""
     return Clustering(rows, x, tidied, study, reason, steps)
@@ -67,12 +64,16 @@ def _by_the_panel(study: Study) -> tuple[Fit, str]:
     )
 
 
-def _as_proposed(study: Study, proposal: Proposal) -> tuple[Fit, str]:
-    fit = best_fit(study.x, int(np.clip(proposal.k, study.ks[0], study.ks[-1])), study.search)
-    caveat = "" if fit.k == proposal.k else " This is the nearest number in the range allowed."
-    while fit.k > study.ks[0] and fit.has_tiny_cluster:
-        fit, caveat = best_fit(study.x, fit.k - 1, study.search), " It was lowered until no cluster was tiny."
-    return fit, proposal.reason + caveat
+def continued_from(before: Ints) -> Chooser:
+    """K-means from where the rows were: `before` holds the earlier cluster of every row of the data, or -1."""
+
+    def choose(study: Study, rows: Ints) -> tuple[Fit, str]:
+        known = before[rows] >= 0
+        labels = np.unique(before[rows][known], return_inverse=True)[1]
+        fit = fit_from(study.x, cluster_means(study.x[known], labels), study.search)
+        return fit, "That is the earlier model's number, since no other was clearly better."
+
+    return choose
 
 
 def _tidied(x: Floats, fit: Fit, settings: Settings) -> tuple[Fit, list[str]]:

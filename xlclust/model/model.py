@@ -14,7 +14,7 @@ from xlclust.kmeans.distances import distances, nearest_centers
 from xlclust.kmeans.fitting import Fit, count_distinct_rows
 from xlclust.kmeans.scaling import Scaling, constant_columns
 from xlclust.kmeans.winsorizing import Bounds
-from xlclust.model.building import Proposal, build_clusters
+from xlclust.model.building import Chooser, build_clusters
 from xlclust.model.clustering import Clustering, study_of
 from xlclust.settings import BUCKETS, OPTIONS, Settings, options_of, setting
 from xlclust.wording import listed
@@ -23,7 +23,7 @@ INTERMITTENT, UNCLUSTERED = "Intermittent", "Unclustered"  # the groups outside 
 NOUNS = {"demand": "series", "table": "rows"}
 FEWEST_ROWS = 3
 # These belong to one month's file, not to the model.
-NOT_CARRIED = ("sheet", "range", "as_of", "previous", "overrides", "backtest")
+NOT_CARRIED = ("sheet", "range", "as_of", "previous", "overrides", "backtest", "rebuild")
 # The saved centres stand for these, so an update cannot change them.
 FIXED = ("k", "features", "scale", "distance", "initial_centers", "dissolve", "split", "merge", "cycle", "columns")
 
@@ -44,6 +44,8 @@ class Model:
     cycle: int = 1
     typical_length: int = 0
     reading: Reading | None = None  # at the last run. Format 1 has none
+    relative_variance: bool = False  # whether Variance is clustered over the squared mean, as it was not in format 1
+    names_as_built: Sequence[str] = ()  # which shows those that the user has reworded
 
     @classmethod
     def fit(
@@ -53,14 +55,14 @@ class Model:
         values: Floats,
         rows: Ints,
         settings: Settings,
-        proposal: Proposal | None = None,
+        choose: Chooser | None = None,
     ) -> tuple["Model", Clustering]:
         """Fit to the `rows` of `values`, which are given in canonical order. Only features are winsorized."""
         rows = _without_outliers(values, rows, settings)
         unbounded = np.full(len(variables), np.inf)
         bounds = Bounds.of(values[rows]) if analysis == "demand" else Bounds(-unbounded, unbounded)
         scaling = Scaling.of(clipped := bounds.apply(values[rows]), settings.scale)
-        clustering = build_clusters(rows, scaling.apply(clipped), scaling, settings, NOUNS[analysis], proposal)
+        clustering = build_clusters(rows, scaling.apply(clipped), scaling, settings, NOUNS[analysis], choose)
         fit = clustering.fit
         return cls(analysis, settings, variables, bounds, scaling, fit.centers, fit.wcss / len(rows)), clustering
 
@@ -88,14 +90,14 @@ class Model:
         return [
             name
             for name in options_of(self.analysis)
-            if name in FIXED and name in settings.given
+            if name in FIXED and name in settings.given and not settings.rebuild
             if unordered(getattr(settings, name))
             not in (None, unordered(getattr(self.settings, name)), unordered(in_effect.get(name)))
         ]
 
     def with_settings(self, settings: Settings) -> tuple["Model", list[str]]:
         """The model with the settings that the user gave for an update, and notes on those that differ."""
-        open_to_change = [name for name in options_of(self.analysis) if name not in FIXED]
+        open_to_change = [name for name in options_of(self.analysis) if name not in FIXED or settings.rebuild]
         given = {name: getattr(settings, name) for name in open_to_change if name in settings.given}
         changes = [
             f"{OPTIONS[name].label} is {OPTIONS[name].shown(value)} (it was {OPTIONS[name].shown(before)})"
@@ -107,11 +109,25 @@ class Model:
             notes.append(f"The saved model decides {listed(unused)}, so what was set for that was not used.")
         return replace(self, settings=replace(self.settings, **given)), notes
 
+    def was_built_like(self, settings: Settings) -> bool:
+        """Whether a rebuild is asked for the same kind of clusters, and so may keep these."""
+        return all(getattr(self.settings, name) == getattr(settings, name) for name in FIXED if name != "columns")
+
+    @property
+    def reworded(self) -> dict[int, str]:
+        """By position, the names that are the user's own."""
+        return {
+            at: name
+            for at, (name, built) in enumerate(zip(self.names, self.names_as_built, strict=False))
+            if name != built
+        }
+
     @property
     def update_settings(self) -> Settings:
         """Its settings, with those that make new data come out like the old."""
         if self.analysis == "table":
-            return replace(self.settings, columns=self.variables)
+            chosen = self.settings.columns if self.settings.rebuild else None
+            return replace(self.settings, columns=chosen or self.variables)
         return replace(self.settings, bucket=self.settings.bucket or (self.unit if self.unit in BUCKETS else None))
 
 

@@ -25,6 +25,7 @@ FORMAT_VERSION = 2
 BLOCKS = (("Setting", "Value"), ("Variable", "Low"), ("Cluster", "Name"), ("Key", "Last cluster"))
 PERIOD_FACTS = ("Period length", "Periods per cycle", "Typical length")
 READ = "Read with "
+VARIANCE_SCALE, RELATIVE = "Variance scale", "over the squared mean"
 LONGEST_VALUE = 16_000  # letters in a cell. A longer setting runs on to the right
 
 
@@ -41,7 +42,13 @@ def _check_value(model: Model) -> float:
 
 def _check_code(model: Model) -> int:
     """Changes when a word that decides the clusters does."""
-    words = (model.analysis, model.unit, model.settings.distance, *model.variables)
+    words = (
+        model.analysis,
+        model.unit,
+        model.settings.distance,
+        *model.variables,
+        *[RELATIVE] * model.relative_variance,
+    )
     return zlib.crc32(repr(["".join(filter(str.isprintable, word[:200])).split() for word in words]).encode())
 
 
@@ -55,6 +62,7 @@ def stored_facts(model: Model) -> dict[str, Any]:
         "Check code": _check_code(model),
         "Keys listed": len(model.assignments),
         **(periods if model.analysis == "demand" else {}),
+        **({VARIANCE_SCALE: RELATIVE} if model.relative_variance else {}),
         **{f"{READ}{name}": value for name, value in (model.reading.shown if model.reading else {}).items()},
     }
 
@@ -72,7 +80,7 @@ def stored_blocks(model: Model) -> list[pd.DataFrame]:
     return [
         pd.DataFrame({"Setting": list(shown), **values}),
         pd.DataFrame({"Variable": model.variables, **_scales(model)}),
-        pd.DataFrame(clusters | centers),
+        pd.DataFrame(clusters | centers | {"Name as built": model.names_as_built or [""] * len(model.names)}),
         pd.DataFrame({"Key": list(model.assignments), "Last cluster": last}),
     ]
 
@@ -135,6 +143,8 @@ def _model_of(facts: dict[Cell, Any], blocks: dict[Cell, Cells]) -> Model:
         int(cycle),
         int(typical_length),
         Reading(*(getattr(read_with, name) for name in DECISIONS)) if read_with.layout else None,
+        facts.get(VARIANCE_SCALE) == RELATIVE,
+        list(filter(None, map(cell_text, clusters[:, 3 + len(scales) :][:, :1].ravel()))),
     )
 
 

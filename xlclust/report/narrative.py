@@ -9,6 +9,7 @@ from xlclust.analysis import Analysis
 from xlclust.analysis.demand import OTHER_GROUPS, DemandAnalysis
 from xlclust.demand.features import FEATURES
 from xlclust.kmeans.stability import STABLE
+from xlclust.model.model import Model
 from xlclust.wording import counted, listed
 
 STRUCTURE_MEANINGS = {
@@ -37,9 +38,7 @@ def sentences(analysis: Analysis) -> list[str]:
         compared = f"The rows were compared on {listed(analysis.model.variables, most=12)}."
         return [*_on_the_update(analysis, "row"), compared, *_on_quality(analysis)]
     if analysis.has_clusters:
-        features = listed(analysis.model.variables, most=len(FEATURES))
-        compared = f"The series were compared on {features}: {analysis.feature_choice.reason}."
-        said = [*_on_the_update(analysis, "series"), compared, *_on_quality(analysis)]
+        said = [*_on_the_update(analysis, "series"), _on_the_features(analysis), *_on_quality(analysis)]
     else:
         said = [f"There are no clusters, because {analysis.why_no_clusters}. Each series still has its demand class."]
     if seasonal := int(analysis.series.seasonal_intermittent.sum()):
@@ -50,6 +49,14 @@ def sentences(analysis: Analysis) -> list[str]:
     return said
 
 
+def _on_the_features(analysis: DemandAnalysis) -> str:
+    if analysis.previous or analysis.kept_the_remembered:
+        why = "those of the saved model"
+    else:
+        why = "as the user chose" if analysis.settings.features else "the features that divide this range best"
+    return f"The series were compared on {listed(analysis.model.variables, most=len(FEATURES))}: {why}."
+
+
 def _on_the_update(analysis: Analysis, noun: str) -> list[str]:
     if not (changes := analysis.changes):
         return []
@@ -57,9 +64,24 @@ def _on_the_update(analysis: Analysis, noun: str) -> list[str]:
     counts = f" Since the last run {moved} moved, {arrived:,} arrived and {left:,} left."
     if analysis.kind == "demand" and 2 * arrived > len(changes.now):
         counts += " Most series are new to the model, and so have no overrides: check that the keys are as before."
+    counts *= bool(changes.before and changes.now)
+    if earlier := analysis.remembered:
+        return [f"The model was rebuilt. {_on_the_rebuild(analysis, earlier)}{counts}"]
     reason = changes.reason_to_rebuild(analysis.model, analysis.clustering)
     verdict = f"The model no longer fits, and should be rebuilt: {reason}." if reason else "The model still fits."
-    return [f"This is an update on the saved model.{counts if changes.before and changes.now else ''} {verdict}"]
+    return [f"This is an update on the saved model.{counts} {verdict}"]
+
+
+def _on_the_rebuild(analysis: Analysis, earlier: Model) -> str:
+    what = "features" if analysis.kind == "demand" else "columns"
+    if analysis.kept_the_remembered:
+        return f"It kept the earlier {what}, number of clusters, numbers and colours, since nothing was clearly better."
+    why = "A fresh choice was clearly better" if earlier.was_built_like(analysis.settings) else "The settings changed"
+    same = set(earlier.variables) == set(analysis.model.variables)
+    return (
+        f"{why}, so it has {len(analysis.numbers)} clusters in place of the earlier {len(earlier.centers)}, on "
+        f"{'the same' if same else 'other'} {what}. Each has the number and colour of the one that it overlaps most."
+    )
 
 
 def _on_quality(analysis: Analysis) -> list[str]:
@@ -86,7 +108,7 @@ def facts(analysis: Analysis) -> dict[str, Any]:
         "Structure": clustering and clustering.structure,
         "Version": __version__,
     }
-    if clustering and analysis.changes:
+    if clustering and analysis.previous and analysis.changes:
         stated["Model still fits"] = "No" if analysis.changes.reason_to_rebuild(analysis.model, clustering) else "Yes"
     return stated
 

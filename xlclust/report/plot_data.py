@@ -24,7 +24,9 @@ def plot_axes(analysis: Analysis) -> list[tuple[str, Floats]]:
     """Two titles, each with a value for every clustered item."""
     clustering, variables = analysis.clustering, analysis.model.variables
     if isinstance(analysis, DemandAnalysis):
-        ranked = dict.fromkeys([*sorted(analysis.importances, key=lambda name: name not in variables), "Mean", "Trend"])
+        ranked = dict.fromkeys(
+            [*sorted(analysis.importance.scores, key=lambda name: name not in variables), "Mean", "Trend"]
+        )
         return [(name, analysis.series.measured.features[name][clustering.rows]) for name in list(ranked)[:2]]
     if len(variables) <= 2:
         return [*zip(variables, analysis.values.T, strict=True), ("Cluster number", clustering.fit.labels + 1.0)][:2]

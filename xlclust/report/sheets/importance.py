@@ -18,11 +18,19 @@ MOST_BARS = 40
 
 
 def _of_features(analysis: DemandAnalysis) -> Iterator[Column]:
-    scores = analysis.importances
+    scores = analysis.importance.scores
     yield Column("Feature", "Each one considered, the best first", list(scores))
     yield Column("Importance", "From 1 to 100: how well it divides the series on its own", list(scores.values()))
     yield Column("Selected", "Whether the model uses it", yes_no(name in analysis.model.variables for name in scores))
     yield Column("Meaning", "What it measures", [FEATURES[name].meaning for name in scores])
+    yield Column("Why", "It was or was not selected", list(map(_reasons(analysis).get, scores)))
+
+
+def _reasons(analysis: DemandAnalysis) -> dict[str, str]:
+    scores, used = analysis.importance.scores, analysis.model.variables
+    if analysis.previous or analysis.kept_the_remembered:
+        return {name: f"The saved model {'uses' if name in used else 'does without'} it." for name in scores}
+    return dict.fromkeys(scores, "You chose it.") if analysis.settings.features else analysis.importance.selection[1]
 
 
 def _of_variables(analysis: TableAnalysis) -> Iterator[Column]:
@@ -54,8 +62,9 @@ def _layout(page: Page, result: Result) -> None:
 
 
 _FOR_DEMAND = (
-    "How well each feature divides the series on its own, from 1 to 100 for the best. It is not the feature's weight "
-    "in the model. Features are selected for how they work together, so a high scorer may be passed over."
+    "How well each feature divides the series on its own, from 1 to 100 for the best: by falling into separate groups, "
+    "and by speaking for the other features. It is not the feature's weight in the model. A high "
+    "scorer may be passed over: Why gives the reason."
 )
 _FOR_TABLES = (
     "How much the clusters differ on each variable, from 1 for not at all to 100 for the one they differ on most."

@@ -8,9 +8,8 @@ from xlclust.analysis import DemandAnalysis
 from xlclust.analysis.assortment import Assortment
 from xlclust.arrays import Ints
 from xlclust.cells import only
-from xlclust.demand import items
+from xlclust.demand.advice import SEASONAL_INTERMITTENT_ADVICE
 from xlclust.demand.features import FEATURES
-from xlclust.demand.naming import SEASONAL_INTERMITTENT_ADVICE
 from xlclust.kmeans.distances import mean_by_cluster
 from xlclust.report.common_columns import TYPICAL
 from xlclust.report.sheet import Column, Sheet, always, family, yes_no
@@ -51,7 +50,7 @@ def _fit_columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
 
 def _columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
     series, clusters = analysis.series, analysis.clusters[rows]
-    panel, traits, readable = series.panel, series.measured.traits, ~series.unreadable
+    panel, traits = series.panel, series.measured.traits
     demand_class, *class_measures = class_columns(series, rows)
     seasonal = np.array(yes_no(traits.seasonal | series.seasonal_intermittent), dtype=object)
     judged = np.isfinite(traits.season_p) | series.intermittent & (len(panel.period_names) > panel.periods_per_year)
@@ -68,9 +67,11 @@ def _columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
     yield demand_class
     yield Column("Note", "Why it is in no numbered cluster; what was trimmed or filled", [*map(note, rows.tolist())])
     yield Column("Cluster Name", "The name of its cluster", [analysis.descriptions[each].name for each in clusters])
-    yield Column("ABC", "Its importance, by volume or value", series.abc[rows])
-    yield Column("XYZ", "Its predictability", only(items.xyz(series.histories, traits.noise), readable)[rows])
-    yield Column("Lifecycle", "`New`, `Active` or `Ended`", only(series.lifecycles, readable)[rows])
+    yield Column("ABC", "Its importance, by the last year's volume or value", series.abc[rows])
+    yield Column("XYZ", "Its predictability over the last two years", series.xyz[rows])
+    yield Column(
+        "Lifecycle", "`New`, `Active`, `Ended`, or for an intermittent item `Dormant`", series.lifecycles[rows]
+    )
     yield from class_measures
     yield Column("Seasonal", "Whether it has a season; empty if its history cannot tell", only(seasonal, judged)[rows])
     peak = "Peak Month" if panel.unit == "month" else "Peak Period"

@@ -35,7 +35,7 @@ def _facts(analysis: Analysis) -> Iterator[Column]:
 def _sizes(analysis: DemandAnalysis, groups: Collection[Bools]) -> Iterator[Column]:
     yield Column("Items", "How many series it has", [int(members.sum()) for members in groups])
     yield Column("Share of items", "Of all the series", [members.mean() for members in groups], "percent")
-    yield Column("Share of volume", "Over the periods used", shares(analysis.series.volumes, groups), "percent")
+    yield Column("Share of volume", "Over the last year", shares(analysis.series.volumes, groups), "percent")
 
 
 def _groups(analysis: DemandAnalysis) -> Iterator[Column]:

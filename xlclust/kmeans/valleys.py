@@ -1,0 +1,58 @@
+"""Whether a column has valleys between its humps, and what it would be without them."""
+
+import numpy as np
+
+from xlclust.arrays import Floats
+
+BINS, QUANTILES = 16, 100
+FEWEST_VALUES, MOST_GROUPS = 12, 4
+
+
+def _never_falling(values: Floats) -> Floats:
+    """The nearest sequence that never falls (isotonic regression)."""
+    sums = np.append(0, np.cumsum(values))
+    first, last = np.ogrid[: len(values), : len(values)]
+    means = np.where(last >= first, (sums[last + 1] - sums[first]) / np.maximum(last - first + 1, 1), np.inf)
+    least_onwards = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
+    return np.where(last >= first, least_onwards, -np.inf).max(axis=0, initial=-np.inf)
+
+
+def one_humped(column: Floats) -> Floats:
+    """The sorted column, moved so that the spacing of its quantiles only narrows and then widens."""
+    ordered = np.sort(column)
+    bins = min(BINS, len(column) // 3 + 1)
+    edges = np.linspace(0, len(column) - 1, bins + 1)
+    quantiles = np.interp(edges, np.arange(len(column)), ordered)
+    widths = np.diff(quantiles)
+    options = [np.append(-_never_falling(-widths[:mode]), _never_falling(widths[mode:])) for mode in range(bins + 1)]
+    fitted = quantiles[0] + np.append(0, np.cumsum(min(options, key=lambda option: ((option - widths) ** 2).sum())))
+    places = np.arange(len(column))
+    moved = np.interp(places, edges, fitted)
+    # An outermost bin that was left alone keeps the shape of its tail.
+    for tail, ends in ((places < edges[1], slice(2)), (places > edges[-2], slice(-2, None))):
+        if np.allclose(fitted[ends], quantiles[ends], rtol=0, atol=1e-9 * np.ptp(ordered)):
+            moved[tail] = ordered[tail]
+    return moved
+
+
+def _least_shares_within(points: Floats) -> Floats:
+    """For 2 groups and more, the least share of variance that so many runs of the sorted points leave. Exact."""
+    points = (points - points.mean()) / points.std()
+    sums, squares = np.append(0, np.cumsum(points)), np.append(0, np.cumsum(points**2))
+    sizes = np.arange(len(sums)) - np.arange(len(sums))[:, None]
+    within = squares - squares[:, None] - (sums - sums[:, None]) ** 2 / np.maximum(sizes, 1)
+    run_costs = np.where(sizes > 0, within, np.inf)
+    best, least = run_costs[0], []
+    for _ in range(MOST_GROUPS - 1):
+        best = (best[:, None] + run_costs).min(axis=0)
+        least.append(best[-1])
+    return np.array(least) / len(points)
+
+
+def valley_depth(column: Floats) -> float:
+    """From 0 to 1: how much tighter its groups are than without its valleys. Skew and ties earn nothing."""
+    distinct = np.unique(column)
+    if len(distinct) < FEWEST_VALUES:
+        return 0.0
+    points = np.quantile(distinct, (np.arange(QUANTILES) + 0.5) / QUANTILES)
+    return float(1 - np.mean(_least_shares_within(points) / _least_shares_within(one_humped(points))))

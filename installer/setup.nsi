@@ -159,7 +159,7 @@ Section
     !insertmacro MakeTemplatesReadOnly
     SetDetailsPrint both
 
-    !insertmacro Step "Preparing the calculations for this computer" "-m xlclust.kmeans.warm_up"
+    !insertmacro Step "Preparing the calculations for this computer" "-m xlclust.analysis.warm_up"
     !insertmacro Step "Adding the tab to Excel" "-m xlclust install"
 
     CreateDirectory "${MENU}"

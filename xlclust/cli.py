@@ -37,10 +37,12 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument(
                 "-o", "--output", type=Path, metavar="REPORT.xlsx", help="Otherwise FILE-clusters.xlsx."
             )
+            flat = "Plan" if verb == "demand" else "Rows and Clusters"
+            command.add_argument("--csv", type=Path, metavar="FILE", help=f"Also write {flat} as one flat file.")
         for name, option in (options_of(verb) or OPTIONS).items():
             help = option.help + ("" if option.default is None else f" Default: {shown(option.default)}.")
             switch, metavar = option.read is yes_or_no, "|".join(option.choices) or None
-            kind = {"action": "store_const", "const": True} if switch else {"metavar": metavar}
+            kind = {"action": argparse.BooleanOptionalAction} if switch else {"metavar": metavar}
             command.add_argument(flag(name), help=help.replace("%", "%%"), **kind)
     sample = commands.add_parser("sample", help="Write a sample demand workbook to try.")
     sample.add_argument("file", type=Path, nargs="?", metavar="FILE", help="Otherwise sample.xlsx.")
@@ -59,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _analyse(arguments: argparse.Namespace) -> str:
     from xlclust import api
-    from xlclust.report import saving
+    from xlclust.report import flat_file, saving
 
     source = arguments.file
     if not source.is_file():
@@ -70,7 +72,13 @@ def _analyse(arguments: argparse.Namespace) -> str:
     report = arguments.output or saving.free_path(source.with_name(f"{source.stem}-clusters.xlsx"), kind, inputs)
     saving.check_target(report, kind, inputs)
     result = getattr(api, f"cluster_{arguments.command}")(source, **options)
+    if arguments.csv:
+        if arguments.csv.resolve() == report.resolve():
+            raise InputError(f"--csv and the report are both {report}. Give them different names.")
+        flat_file.check_target(arguments.csv, result.flat_contents)
     result.save(report)
+    if arguments.csv:
+        result.save_csv(arguments.csv)
     return "\n".join([f"{result.headline}.", *(f"Note: {note}" for note in result.notes), f"Report: {report}"])
 
 

@@ -3,6 +3,7 @@
 MOST_CELLS = 20_000_000  # of a sheet, and of series times periods
 MOST_SERIES = 200_000
 MOST_PERIODS = 5_000
+MOST_PERIODS_AHEAD = 1_000  # of a forecast, and of a lead time
 MOST_CLUSTERS = 100
 MOST_ROWS = 1_048_570  # of a table: a sheet's rows, less the report's headings
 MOST_VARIABLES = 1_000

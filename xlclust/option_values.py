@@ -90,6 +90,22 @@ def number(low: float, high: float, whole: bool = False) -> Reader:
     return read
 
 
+def number_or_name(low: float, high: float) -> Reader:
+    return lambda value: number(low, high)(value) if re.fullmatch(r"[-+\d.,]+(e[-+]\d+)?", text(value)) else text(value)
+
+
+def percentage(low: float, high: float) -> Reader:
+    """A cell that shows 95% holds 0.95."""
+
+    def read(value: Any) -> float:
+        typed = text(value).rstrip("% ")
+        return number(low, high)(
+            f"{100 * float(typed.replace(',', '.')):.10g}" if re.fullmatch(r"0?[.,]\d+", typed) else typed
+        )
+
+    return read
+
+
 def yes_or_no(value: Any) -> bool:
     if squashed(text(value)) not in ("yes", "true", "1", "no", "false", "0"):
         raise ValueError("Yes or No")

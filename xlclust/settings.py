@@ -11,6 +11,7 @@ from typing import Any
 from xlclust import defaults
 from xlclust import option_values as values
 from xlclust.errors import InputError
+from xlclust.limits import MOST_PERIODS_AHEAD
 from xlclust.option_values import AUTOMATIC, OFF
 
 SETTINGS_TITLE = "xlclust settings"  # by which the Settings sheet is known
@@ -161,6 +162,21 @@ class Settings:
         "Variable CV", "The CV from which a series is Extremely Variable.", values.number(0, 1000), 5.0
     )
 
+    # The plan
+    horizon: int | None = _demand(
+        "Horizon", "How many periods to forecast. Otherwise a year, or 13 weeks of days.", _whole(1, MOST_PERIODS_AHEAD)
+    )
+    lead_time: float | str = _demand(
+        "Lead time",
+        "In periods, or the column that holds each item's.",
+        values.number_or_name(0, MOST_PERIODS_AHEAD),
+        1,
+    )
+    service_level: float = _demand(
+        "Service level", "The percentage of lead times without a stock-out.", values.percentage(50, 99.99), 95
+    )
+    backtest: bool = _demand("Backtest", "Show how each forecast method did in each cluster.", values.yes_or_no, True)
+
     # K-means
     k: builtins.range | None = _both(
         "Number of clusters",
@@ -231,7 +247,6 @@ class Settings:
         "A workbook whose Overrides sheet to apply. Otherwise the input's or the previous report's.",
         values.name,
     )
-    backtest: bool = _demand("Backtest", "Try simple forecast methods on each cluster.", values.yes_or_no, False)
 
     given: frozenset[str] = field(default=frozenset(), compare=False)  # even if at the default
 
@@ -248,6 +263,12 @@ class Settings:
             except ValueError as wanted:
                 raise InputError(f'{setting(name)}{where} is "{value}", but must be {wanted}.') from None
         return replace(self, **changes, given=self.given.union(changes))
+
+    @property
+    def measure_columns(self) -> dict[str, str]:
+        """By setting, the columns that hold a number for each item."""
+        named = {"price": self.price, "lead_time": self.lead_time}
+        return {option: heading for option, heading in named.items() if isinstance(heading, str)}
 
     def shown(self, analysis: str) -> dict[str, Any]:
         """Every setting of an analysis by label, as a cell shows it."""

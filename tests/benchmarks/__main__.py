@@ -1,7 +1,7 @@
-"""Runs every benchmark, or those named: speed, choosing_k, automatic."""
+"""Runs every benchmark, or those named: speed, choosing_k, automatic, forecasts."""
 
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ("speed", "choosing_k", "automatic"):
+for name in sys.argv[1:] or ("speed", "choosing_k", "automatic", "forecasts"):
     import_module(f"tests.benchmarks.{name}").main()

@@ -20,6 +20,7 @@ def monthly(values):
 
 
 def _last_months(series, months):
+    """Their dates are made up, so nothing can be gained from the calendar."""
     whole = [np.append(each["x"], each["xx"]) for each in series]
     return monthly(np.array([each[-months:] for each in whole if len(each) >= months]))
 

@@ -15,6 +15,7 @@ from statsmodels.tsa.seasonal import STL
 import xlclust
 from tests.benchmarks import inputs
 from tests.references import SHARED
+from xlclust.analysis.warm_up import warm_up
 from xlclust.demand.histories import Histories
 from xlclust.demand.measuring import measure
 from xlclust.kmeans.fitting import Search, best_fits
@@ -23,7 +24,6 @@ from xlclust.kmeans.indices import index_values
 from xlclust.kmeans.kernels import ALGORITHMS
 from xlclust.kmeans.sampling import sample_rows
 from xlclust.kmeans.vote import hold_vote
-from xlclust.kmeans.warm_up import warm_up
 
 # The child reports its own peak: the figure that its parent can ask for includes the parent's memory.
 RUN = (

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import xlclust
-from tests.benchmarks.real import monthly
 from tests.workbooks import by_series, ordinary_demand
 from xlclust.demand import items
 from xlclust.demand.histories import Histories
@@ -45,18 +44,6 @@ def test_items_are_judged_after_trend_and_season(result):
     assert "same months each year" in rows.Note["christmas"]
 
 
-def test_seasonal_indices_are_given_only_where_members_agree(result):
-    indices = result.tables["Seasonal indices"]
-    assert list(indices.Name) == ["Seasonal, December peak"]
-    np.testing.assert_allclose(
-        indices.iloc[0, 3:].astype(float), 1 + 0.5 * np.cos(2 * np.pi * np.arange(1, 13) / 12), atol=0.05
-    )
-    shifted = monthly(
-        np.array([np.roll(row, shift) for shift, row in enumerate(ordinary_demand(each=12).to_numpy()[24:])])
-    )
-    assert xlclust.cluster_demand(shifted, k=2).tables["Seasonal indices"].empty
-
-
 def test_the_abc_table_counts_the_items(result):
     rows, table = by_series(result), result.tables["ABC by cluster"].set_index("Cluster")
     expected = pd.crosstab(rows.Cluster.astype(str), rows.ABC)
@@ -71,16 +58,6 @@ def test_abc_goes_by_value_where_a_price_is_given():
     rows = by_series(xlclust.cluster_demand(long, price="Rate"))
     assert list(rows.ABC.fillna("")) == ["A", "", "C", "C", "C", "C"]
     assert rows.Rate.iloc[0] == pytest.approx(np.average(long.Rate[:36], weights=long.Qty[:36]))
-
-
-def test_the_backtest_finds_the_method_that_suits(result):
-    table = result.tables["Backtest"].set_index("Name")
-    assert "season" in table["Best method"]["Seasonal, December peak"].lower()
-    assert "trend" in table["Best method"]["Growing"]
-    # No one method suits both a season and sporadic demand, so the single method must lose somewhere.
-    others = table["Best method"] != table["Best single method"]
-    assert others.any()
-    assert (table["Scaled error"] < table["Its scaled error"])[others].all()
 
 
 def test_random_sporadic_demand_is_seldom_called_seasonal():

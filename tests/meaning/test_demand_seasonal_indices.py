@@ -1,99 +1,66 @@
-"""Seasonal indices: which clusters get them, from which members, and under which headings."""
+"""Season profiles: what they hold, who follows them, and when there are none."""
 
 import numpy as np
 import pytest
 
-from tests.meaning.demand_cases import MONTH_NAMES, STEADY, T, by_group, run, run_in_groups, wave
-
-DECEMBER = STEADY + 0.8 * wave()
-AGREEING = "Share of members agreeing"
+from tests.meaning.demand_cases import MONTH_NAMES, RISE, frame_of, plain, run, wave
 
 
-def correlating(correlation):
-    return STEADY + 0.8 * wave(12 + 12 * np.arccos(correlation) / (2 * np.pi))
+def noisy(shape, seed, spread=0.05):
+    return 100 * shape * np.random.default_rng(seed).lognormal(0, spread, len(shape))
 
 
-def unrelated(count):
-    """Seasons of several peaks a year, which have nothing in common with each other or with one of a single peak."""
-    return [STEADY + 0.1 * np.cos(2 * np.pi * peaks * T / 12) for peaks in range(2, 2 + count)]
-
-
-FAINT = 1 + 0.04 * wave()
-GROUPS = {
-    "strong and weak": [STEADY + 0.4 * wave(3), STEADY + 0.8 * wave(3)],
-    "one at 0.62": [DECEMBER] * 3 + [correlating(0.62)],
-    "one at 0.58": [DECEMBER] * 3 + [correlating(0.58)],
-    "four of six agree": [DECEMBER] * 4 + unrelated(2),
-    "five of eight agree": [DECEMBER] * 5 + unrelated(3),
-    "two of three are seasonal": [DECEMBER] * 2 + [FAINT],
-    "five of eight are seasonal": [DECEMBER] * 5 + [FAINT] * 3,
-    "steady": [STEADY] * 2,
+SERIES = {
+    **{f"winter {at}": noisy((1 + wave(12)) * (1 + RISE * (at % 2) / 2), at) for at in range(20)},
+    **{f"summer {at}": 3 * noisy(1 + 0.6 * wave(6), 20 + at) for at in range(10)},
+    **{f"flat {at}": noisy(np.ones(48), 30 + at) for at in range(10)},
+    "young winter": noisy(1 + wave(12), 50)[-9:],
+    "young summer": noisy(1 + 0.6 * wave(6), 51)[-15:],
 }
 
 
 @pytest.fixture(scope="module")
-def table():
-    return by_group(run_in_groups(GROUPS), "Seasonal indices")
+def tables():
+    return run(SERIES, features="Trend", k=2).tables
 
 
-def test_two_thirds_of_the_members_must_be_seasonal_and_two_thirds_must_agree(table):
-    assert table[AGREEING].to_dict() == pytest.approx(
-        {
-            "strong and weak": 1,
-            "one at 0.62": 1,
-            "one at 0.58": 3 / 4,
-            "four of six agree": 4 / 6,
-            "two of three are seasonal": 1,
-        }
+def test_opposite_seasons_get_a_profile_each_whatever_their_clusters(tables):
+    table = tables["Seasonal indices"]
+    assert table[["Profile", "Items", "Agreement"]].to_numpy().tolist() == [[1, 21, 1], [2, 11, 1]]
+    np.testing.assert_allclose(table[MONTH_NAMES], [1 + wave(12)[:12], 1 + 0.6 * wave(6)[:12]], atol=0.05)
+    assert table.Name[0] == f"High in December ({table.December[0] - 1:+.0%}), low in June"
+    volumes = {
+        kind: sum(sum(v[-12:]) for name, v in SERIES.items() if kind in name) for kind in ("winter", "summer", "")
+    }
+    assert list(table["Share of volume"]) == pytest.approx(
+        [volumes[kind] / volumes[""] for kind in ("winter", "summer")]
     )
 
 
-@pytest.mark.parametrize(
-    ("group", "season"),
-    [
-        ("strong and weak", 0.6 * wave(3)),
-        ("one at 0.62", (3 * DECEMBER + correlating(0.62)) / 4 - STEADY),
-        ("one at 0.58", 0.8 * wave()),
-        ("four of six agree", 0.8 * wave()),
-    ],
-)
-def test_the_indices_are_the_mean_season_of_the_members_that_agree(table, group, season):
-    assert list(table.loc[group, MONTH_NAMES]) == pytest.approx(1 + season[:12])
+def test_flat_items_follow_none_and_young_ones_borrow_the_one_that_fits(tables):
+    plan = tables["Plan"].set_index("Time Series")
+    assert plain(plan["Season Profile"]) == [1] * 20 + [2] * 10 + [None] * 10 + [1, 2]
+    np.testing.assert_allclose(plan.loc["young winter"][-12:].astype(float), 100 * (1 + wave(12)[:12]), rtol=0.1)
 
 
-def test_the_indices_run_from_january_though_the_history_and_its_members_start_later():
-    year = np.array([70, 80, 95, 130, 150, 120, 105, 100, 90, 85, 75, 100]) / 100
-    from_august = np.resize(np.roll(year, -7), 48)
-    groups = {"seasonal": [from_august, from_august, from_august[12:]], "steady": [STEADY] * 3}
-    late = {"seasonal": [from_august[5:]] * 3, "steady": [STEADY] * 3}
-    table = run_in_groups(groups, start="2019-08").tables["Seasonal indices"]
-    assert list(table.columns) == ["Cluster", "Name", AGREEING, *MONTH_NAMES]
-    assert table.Name.tolist() == ["Seasonal, May peak"]
-    assert list(table.loc[0, MONTH_NAMES]) == pytest.approx(year)
-    table = run_in_groups(late, start="2019-08").tables["Seasonal indices"]
-    assert list(table.loc[0, MONTH_NAMES]) == pytest.approx(1 + (year - 1) / from_august[5:].mean())
+@pytest.mark.parametrize("months", [24, 48])
+def test_noise_earns_no_profile(months):
+    series = {f"item {at}": noisy(np.ones(months), at, 0.3) for at in range(300)}
+    assert run(series, features="Trend", k=2).tables["Seasonal indices"].empty
 
 
 @pytest.mark.parametrize(
-    ("start", "every", "indices"),
+    ("start", "every", "cycle", "first", "highest"),
     [
-        ("2021-01-18", "W", {f"week {week}": 1 + np.sin(2 * np.pi * week / 52) / 2 for week in range(1, 53)}),
-        ("2012-07", "Q", {"Q1": 0.7, "Q2": 0.9, "Q3": 1.0, "Q4": 1.4}),
-        (
-            "2019-01-02",
-            "D",
-            {"Monday": 0.6, "Tuesday": 0.8, "Wednesday": 0.9, "Thursday": 1, "Friday": 1.2, "Saturday": 1.8}
-            | {"Sunday": 0.7},
-        ),
+        ("2019-04", "M", 12, "January", "May"),
+        ("2019Q3", "Q", 4, "Q1", "Q4"),
+        ("2019-01-02", "D", 7, "Monday", "Thursday"),
+        ("2017-03-06", "W", 52, "week 1", "week 11"),
     ],
 )
-def test_weeks_quarters_and_weekdays_run_from_their_first_too(start, every, indices):
-    from_the_third = np.tile(np.roll(list(indices.values()), -2), 3)
-    groups = {"seasonal": [from_the_third] * 3, "steady": [np.linspace(1, 1.01, len(from_the_third))] * 3}
-    found = run_in_groups(groups, start, every).tables["Seasonal indices"].iloc[0, 3:]
-    assert list(found.index) == list(indices)
-    assert list(found) == pytest.approx(list(indices.values()))
-
-
-def test_series_outside_the_numbered_clusters_get_no_indices():
-    assert run(dict.fromkeys("abc", 100 * DECEMBER)).tables["Seasonal indices"].empty
+def test_the_indices_run_from_the_first_season_wherever_the_history_starts(start, every, cycle, first, highest):
+    shape = np.resize(1 + (np.arange(cycle) == 1), 3 * cycle + 2)
+    table = run(frame_of({f"item {at}": noisy(shape, at, 0.01) for at in range(8)}, start, every)).tables[
+        "Seasonal indices"
+    ]
+    assert (table.columns[5], table.iloc[0, 5:].astype(float).idxmax(), table.shape[1]) == (first, highest, 5 + cycle)

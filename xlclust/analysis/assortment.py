@@ -9,6 +9,7 @@ import numpy as np
 from xlclust.arrays import Bools, Cells, Floats, Ints
 from xlclust.cells import only
 from xlclust.demand import items
+from xlclust.demand.advice import intermittent_parts
 from xlclust.demand.claims import changes, claims_of
 from xlclust.demand.features import FEATURES, Lengths, on_its_scale
 from xlclust.demand.histories import FEWEST_PERIODS, Classes, Histories, Thresholds, classify
@@ -32,6 +33,7 @@ class Assortment:
     histories: Histories
     classes: Classes
     unreadable: Bools
+    limits: Thresholds
 
     @classmethod
     def of(cls, panel: Panel, settings: Settings) -> "Assortment":
@@ -39,7 +41,9 @@ class Assortment:
         order = np.array(sorted(range(len(names)), key=names.__getitem__))
         histories = Histories.trimmed(panel.values[order])
         limits = Thresholds(*(getattr(settings, limit.name) for limit in fields(Thresholds)))
-        return cls(panel, order, histories, classify(histories, limits), np.isin(order, list(panel.series.faults)))
+        return cls(
+            panel, order, histories, classify(histories, limits), np.isin(order, list(panel.series.faults)), limits
+        )
 
     @cached_property
     def names(self) -> Cells:
@@ -117,6 +121,19 @@ class Assortment:
     def volumes(self) -> Floats:
         """Of the last year."""
         return self.histories.values[:, -self.year :].sum(axis=1)
+
+    @property
+    def year_before(self) -> Floats:
+        values = self.histories.values[:, -2 * self.year :]
+        return values[:, : self.year].sum(axis=1) * (1 if values.shape[1] == 2 * self.year else np.nan)
+
+    @cached_property
+    def parts(self) -> Cells:
+        """Each intermittent series' part of its group."""
+        recent = self.histories.values[:, -2 * self.year :]
+        years = np.minimum(self.histories.values.shape[1] - self.histories.starts, recent.shape[1]) / self.year
+        silent = (self.lifecycles == items.DORMANT) | (self.volumes == 0)
+        return only(intermittent_parts(recent, years, self.seasonal_intermittent, silent), self.intermittent)
 
     @property
     def worth(self) -> Floats:

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from xlclust.analysis.warm_up import warm_up
 from xlclust.arrays import Cells, Floats, Ints
 from xlclust.intake.blocks import Block
 from xlclust.kmeans.distances import cluster_means
-from xlclust.kmeans.warm_up import warm_up
 from xlclust.model.changes import Changes
 from xlclust.model.clustering import Clustering, search_of
 from xlclust.model.memory import numbered_as_before

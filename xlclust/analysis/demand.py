@@ -11,15 +11,13 @@ from xlclust import defaults
 from xlclust.analysis.assortment import Assortment
 from xlclust.analysis.base import Analysis, Fitted
 from xlclust.analysis.feature_choice import NothingToCluster, check_clusterable, considered_features
+from xlclust.analysis.plan import Plan
 from xlclust.arrays import Bools, Cells, Floats, Ints
 from xlclust.demand.advice import INTERMITTENT_ADVICE, advice_for
 from xlclust.demand.importance import Importance
-from xlclust.demand.items import DORMANT, ENDED
 from xlclust.demand.naming import Naming
 from xlclust.demand.selection import CLEARLY_BETTER, merit, standard_ranks
 from xlclust.errors import InputError
-from xlclust.forecast.backtest import horizon_for, scaled_errors
-from xlclust.forecast.methods import METHODS, croston_sba
 from xlclust.kmeans.fitting import Fit
 from xlclust.kmeans.sampling import sample_rows
 from xlclust.kmeans.study import Study
@@ -31,23 +29,12 @@ from xlclust.progress import announce
 from xlclust.settings import setting
 from xlclust.wording import counted, listed
 
-MOST_BACKTESTED_MEMBERS = 300
-LARGEST_ERROR = 5  # so that one series that no method foresaw does not decide its cluster's mean
 REBUILT = " The clusters were built afresh, so check that the numbers there still mean what you meant."
 MOST_SERIES_COMPARED, MOST_KS_COMPARED = 5_000, 12
-
-
-@dataclass(frozen=True)
-class Description:
-    name: str
-    advice: str
-
-
-OTHER_GROUPS: dict[int | str, Description] = {
-    INTERMITTENT: Description("Sells now and then", INTERMITTENT_ADVICE),
-    UNCLUSTERED: Description(
-        "Could not be clustered", "See each item's Note for the reason, and plan it by hand meanwhile."
-    ),
+OTHER_GROUPS: dict[int | str, str] = {INTERMITTENT: "Sells now and then", UNCLUSTERED: "Could not be clustered"}
+OTHER_ADVICE: dict[int | str, str] = {
+    INTERMITTENT: INTERMITTENT_ADVICE,
+    UNCLUSTERED: "Each item's Note gives the reason.",
 }
 
 
@@ -161,15 +148,16 @@ class DemandAnalysis(Analysis):
         return self._why_no_model or "the Overrides sheet sets every series aside"
 
     @cached_property
-    def descriptions(self) -> dict[int | str, Description]:
+    def group_names(self) -> dict[int | str, str]:
         """Of the numbered clusters, and then of the other groups."""
-        saved = () if self._why_no_model else zip(self.model.names, self.model.treatments, strict=True)
-        words = dict(zip(self._occupied, self._naming.words, strict=True)) if self.has_clusters else {}
-        numbered: dict[int | str, Description] = {
-            number: Description(name, treatment or advice_for(words.get(number, {})))
-            for number, (name, treatment) in enumerate(saved, 1)
-        }
-        return {**numbered, **OTHER_GROUPS}
+        return {**dict(enumerate(() if self._why_no_model else self.model.names, 1)), **OTHER_GROUPS}
+
+    def treatment(self, group: int | str) -> str:
+        """What the Model sheet has for it, or else what follows from today's backtest and members."""
+        if isinstance(group, int) and self.model.treatments[group - 1]:
+            return self.model.treatments[group - 1]
+        words = self._naming.words[self._occupied.index(group)] if group in self._occupied else {}
+        return f"{self.plan.on_the_method(group)} {OTHER_ADVICE.get(group) or advice_for(words)}".strip()
 
     @cached_property
     def _unedited_clusters(self) -> Cells:
@@ -205,7 +193,7 @@ class DemandAnalysis(Analysis):
     @cached_property
     def groups(self) -> dict[int | str, Bools]:
         """Each group's members. A numbered cluster is listed even when it is empty."""
-        members = {group: self.clusters == group for group in self.descriptions}
+        members = {group: self.clusters == group for group in self.group_names}
         return {group: rows for group, rows in members.items() if rows.any() or isinstance(group, int)}
 
     @cached_property
@@ -224,21 +212,8 @@ class DemandAnalysis(Analysis):
         return dict(zip(self.series.names, self.clusters, strict=True))
 
     @cached_property
-    def backtest(self) -> dict[int | str, tuple[Floats, float]]:
-        """By group: a sample of its live members by the methods' scaled errors, and how many series it stands for."""
-        announce("Backtesting forecast methods")
-        series, histories, cycle = self.series, self.series.histories, self.series.panel.cycle
-        horizon, tested = horizon_for(histories.values.shape[1], cycle), {}
-        for group, members in self.groups.items():
-            rows = np.flatnonzero(members & ~series.unreadable & ~np.isin(series.lifecycles, (ENDED, DORMANT)))
-            sample = rows[sample_rows(len(rows), MOST_BACKTESTED_MEMBERS, self.settings.seed)]
-            errors = scaled_errors(histories.values[sample], histories.starts[sample], horizon, cycle)
-            errors = np.minimum(errors[np.isfinite(errors).all(axis=1)], LARGEST_ERROR)
-            if group != INTERMITTENT:
-                errors[:, list(METHODS.values()).index(croston_sba)] = np.nan
-            if len(errors) and group != UNCLUSTERED:
-                tested[group] = errors, len(errors) * len(rows) / len(sample)
-        return tested
+    def plan(self) -> Plan:
+        return Plan(self.series, self.groups, self.settings)
 
     @cached_property
     def notes(self) -> list[str]:

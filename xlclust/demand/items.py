@@ -13,10 +13,9 @@ ENDED, DORMANT = "Ended", "Dormant"
 CHANCE_OF_SAME_MONTHS = 0.02
 # A selling month recurs in most years; such months hold nearly all the demands, and leave a quarter of the year free.
 MOST_YEARS, NEARLY_ALL, MOST_OF_THE_YEAR = 0.6, 0.75, 0.75
-LEAST_LIKENESS = 0.6  # the correlation from which a member's season counts as the cluster's
 
 
-def _named(conditions: dict[str, Bools]) -> Cells:
+def first_that_holds(conditions: dict[str, Bools]) -> Cells:
     """The first name whose condition holds, or None."""
     return np.select(list(conditions.values()), [np.array(name, dtype=object) for name in conditions], np.array(None))
 
@@ -26,11 +25,11 @@ def abc(worth: Floats) -> Cells:
     ordered = np.sort(worth[np.isfinite(worth)])[::-1]
     above = np.append(0, np.cumsum(ordered))[np.searchsorted(-ordered, -worth)]
     first, second = np.multiply(ABC_SHARES, ordered.sum())
-    return _named({"A": above < first, "B": above < second, "C": np.isfinite(worth)})
+    return first_that_holds({"A": above < first, "B": above < second, "C": np.isfinite(worth)})
 
 
 def xyz(noise: Floats, ever_sold: Bools) -> Cells:
-    return _named({"X": noise < XYZ_LIMITS[0], "Y": noise < XYZ_LIMITS[1], "Z": ever_sold})
+    return first_that_holds({"X": noise < XYZ_LIMITS[0], "Y": noise < XYZ_LIMITS[1], "Z": ever_sold})
 
 
 def lifecycles(histories: Histories, periods_per_year: float, intermittent: Bools) -> Cells:
@@ -40,7 +39,7 @@ def lifecycles(histories: Histories, periods_per_year: float, intermittent: Bool
     sold = histories.starts < periods
     recent = periods - histories.starts <= periods_per_year
     ended, new = sold & (histories.idle >= telling), sold & recent & (histories.starts >= telling)
-    return _named({DORMANT: ended & intermittent, ENDED: ended, "New": new, "Active": sold})
+    return first_that_holds({DORMANT: ended & intermittent, ENDED: ended, "New": new, "Active": sold})
 
 
 def _log_ways(n: Floats, k: Floats) -> Floats:
@@ -67,14 +66,3 @@ def keeps_to_the_same_months(values: Floats, periods_per_year: float) -> Bools:
         & (regular.sum(axis=1) <= MOST_OF_THE_YEAR * slots)
         & (chance < np.log(CHANCE_OF_SAME_MONTHS))
     )
-
-
-def shared_season(indices: Floats) -> tuple[Floats, float]:
-    """The mean seasonal indices of the members whose pattern follows the others', and their share of all."""
-    waves = indices[np.isfinite(indices).all(axis=1)] - 1
-    if len(waves) < 2:
-        return np.full(indices.shape[1], np.nan), 0.0
-    others = waves.sum(axis=0) - waves
-    lengths = np.linalg.norm(waves, axis=1) * np.linalg.norm(others, axis=1)
-    agreeing = (waves * others).sum(axis=1) > LEAST_LIKENESS * lengths
-    return 1 + waves[agreeing].sum(axis=0) / max(agreeing.sum(), 1), float(agreeing.mean())

@@ -13,7 +13,7 @@ from cachetools import LRUCache
 
 from xlclust import defaults, pipeline
 from xlclust.analysis.assortment import Assortment, features_of_one
-from xlclust.arrays import Cells, Ints
+from xlclust.arrays import Cells, Floats, Ints
 from xlclust.cells import cell_text
 from xlclust.errors import InputError
 from xlclust.intake.blocks import Block
@@ -24,6 +24,7 @@ from xlclust.model.model import UNCLUSTERED
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, SheetTable
 from xlclust.report.sheets.clusters import center_columns
+from xlclust.report.sheets.plan import forecast_columns
 from xlclust.report.sheets.series import class_columns, feature_columns, key_column
 from xlclust.settings import Settings
 
@@ -32,6 +33,7 @@ Rows = list[list[Any]]
 ARGUMENT_HELP = {
     "data": "The cells of data, with their headings. Whole columns will do.",
     "k": 'The number of clusters, or a range to choose from such as "2 to 6". Leave it out to let xlclust choose.',
+    "periods": "How many periods to forecast. If left out, a year, or 13 weeks of days.",
     "max_k": "The most clusters to try. 10 if left out.",
     "features": (
         'The features to use, as cells or as text such as "Trend, Seasonality". Leave it out for the Automatic model.'
@@ -86,6 +88,12 @@ def features(data: Grid, cycle: Any, options: Settings) -> Rows:
     settings = options.changed({"cycle": cycle})
     if min(data.cells.shape) > 1:
         return _by_series(_result("demand", data, settings), feature_columns)
+    measured = features_of_one(_bare_numbers(data, settings), settings.cycle or CYCLE_OF_BARE_NUMBERS)
+    return [list(measured), list(measured.values())]
+
+
+def _bare_numbers(data: Grid, settings: Settings) -> Floats:
+    """One row or column, after any name."""
     cells = data.cells.ravel()
     start = int(len(cells) > 0 and isinstance(cells[0], str) and not (is_number(cells[0]) or means_missing(cells[0])))
 
@@ -96,8 +104,17 @@ def features(data: Grid, cycle: Any, options: Settings) -> Rows:
     if numbers.unreadable.any():
         position = int(numbers.unreadable.argmax())
         raise InputError(f'"{cell_text(cells[start + position])}" in {where(position)} is not a number.')
-    measured = features_of_one(numbers.values, settings.cycle or CYCLE_OF_BARE_NUMBERS)
-    return [list(measured), list(measured.values())]
+    return numbers.values
+
+
+def forecast(data: Grid, periods: Any, options: Settings) -> Rows:
+    """Returns the forecasts of each demand history, as in the Plan, or of one bare row or column of numbers."""
+    if min(data.cells.shape) == 1:
+        numbers = _bare_numbers(data, options)
+        data = Grid.of([["Item", *(f"Period {at + 1}" for at in range(len(numbers)))], ["Forecast", *numbers]])
+        options = replace(options, cycle=options.cycle or CYCLE_OF_BARE_NUMBERS, empty_periods="zero")
+    result = _result("demand", data, options, horizon=periods)
+    return _by_series(result, lambda _, rows: forecast_columns(result.analysis, rows))
 
 
 def classify(data: Grid, options: Settings) -> Rows:
@@ -151,7 +168,7 @@ def silhouette(data: Grid, labels: Cells, scale: Any, options: Settings) -> Rows
 
 FORMULAS: dict[str, Callable[..., Rows]] = {
     f"XLCLUST_{function.__name__.upper()}": function
-    for function in (demand, features, classify, kmeans, centers, summary, optimalk, silhouette)
+    for function in (demand, forecast, features, classify, kmeans, centers, summary, optimalk, silhouette)
 }
 REQUIRED = ("data", "labels")
 

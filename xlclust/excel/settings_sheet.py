@@ -23,11 +23,18 @@ NOT_ON_THE_SHEET = (*NAMING_FILES, "features")
 SUGGESTIONS = {
     "k": [AUTOMATIC, *map(str, range(2, 13)), "2 to 6", "4 to 8", "2 to 20"],
     "cycle": [AUTOMATIC, "1", "4", "5", "7", "12", "13", "52"],
+    "lead_time": ["1", "2", "3"],
+    "service_level": ["90", "95", "98", "99"],
     "starts": ["10", "25", "100"],
     "gap_references": ["50", "100", "500"],
     "sample_size": ["2000", "5000"],
 }
-SECTIONS = {"k": "Clustering", "layout": "Reading the data", "cycle": "Demand classes and seasons"}
+SECTIONS = {
+    "k": "Clustering",
+    "horizon": "The plan",
+    "layout": "Reading the data",
+    "cycle": "Demand classes and seasons",
+}
 
 
 def _rows_by_section() -> dict[str, list[str]]:

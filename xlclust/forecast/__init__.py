@@ -1,1 +1,1 @@
-"""A backtest of simple forecast methods. Arrays in and out."""
+"""Season profiles, forecasts, their backtest and reorder points. Arrays in and out, with a row for each series."""

@@ -1,38 +1,85 @@
 """Scores every method on the last periods of each series, which it has not seen."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from xlclust.arrays import Floats, Ints
-from xlclust.forecast.methods import METHODS
+from xlclust.arrays import Floats
+from xlclust.forecast.methods import BLEND, METHODS
+from xlclust.forecast.past import Past, Rhythm
 
-FEWEST_TRAINING_PERIODS = 8
-HORIZON_WITHOUT_CYCLE = 6
-FEWEST_SERIES_TO_COMPARE = 5
+FEWEST_TRAINING_PERIODS, FEWEST_SERIES_TO_COMPARE = 8, 5
+HORIZON_WITHOUT_CYCLE, WEEKS_OF_DAYS = 6, 4
+LARGEST_ERROR = 5  # so that one series that no method foresaw does not decide its cluster's mean
+LEAST_SHARE_FITTED, LEAST_GAIN = 0.8, 0.15
+NAMES = list(METHODS)
 
 
-def horizon_for(periods: int, cycle: int) -> int:
+def held_out(periods: int, rhythm: Rhythm) -> int:
     """One cycle, but at most a quarter of the history, and leaving two cycles to learn from where that can be done."""
-    horizon = min(cycle if cycle > 1 else HORIZON_WITHOUT_CYCLE, periods // 4)
-    return max(1, min(horizon, periods - 2 * cycle) if periods >= 2 * cycle + 3 else horizon)
+    cycle = rhythm.cycle
+    wanted = HORIZON_WITHOUT_CYCLE if cycle == 1 else WEEKS_OF_DAYS * cycle if rhythm.year > 30 * cycle else cycle
+    horizon = min(wanted, periods // 4)
+    return min(horizon, periods - 2 * cycle) if periods >= 2 * cycle + 3 else horizon
 
 
-def scaled_errors(values: Floats, starts: Ints, horizon: int, cycle: int) -> Floats:
-    """Series by methods: the root mean squared error over that of a one-step naive forecast in training.
+@dataclass(frozen=True)
+class Errors:
+    """Series by methods. NaN where a method could not be fitted, or the series has too little to learn from."""
 
-    Squared, because an absolute error would reward forecasting zero for intermittent demand. NaN where a series'
-    training part is too short or constant.
-    """
-    errors = np.full((len(values), len(METHODS)), np.nan)
-    for start in np.unique(starts[starts <= values.shape[1] - horizon - FEWEST_TRAINING_PERIODS]):
-        rows = np.flatnonzero(starts == start)
-        training, held_out = values[rows, start:-horizon].T, values[rows, -horizon:].T
-        scale = (np.diff(training, axis=0) ** 2).mean(axis=0)
+    scaled: Floats  # the root mean squared error, over that of a one-step naive forecast in training
+    shares: Floats  # the summed absolute errors, over the demand
+
+    @classmethod
+    def of(cls, past: Past, actual: Floats) -> "Errors":
+        """Squared errors rank the methods, since absolute ones reward a forecast of zero for sporadic demand."""
+        lived = np.arange(1, past.periods) > past.starts[:, None]
+        usual = (np.diff(past.demand) ** 2).sum(axis=1, where=lived) / np.maximum(past.ages - 1, 1)
+        testable = past.ages >= FEWEST_TRAINING_PERIODS
+        usual, demand = (np.where(testable & (each > 0), each, np.nan) for each in (usual, actual.sum(axis=1)))
+        scaled, shares = np.empty((2, len(actual), len(METHODS)))
         for position, method in enumerate(METHODS.values()):
-            missed = ((method(training, horizon, cycle) - held_out) ** 2).mean(axis=0)
-            errors[rows, position] = np.sqrt(missed / np.where(scale > 0, scale, np.nan))
-    return errors
+            missed = np.abs(method(past, actual.shape[1]) - actual)
+            scaled[:, position], shares[:, position] = (
+                np.sqrt((missed**2).mean(axis=1) / usual),
+                missed.sum(axis=1) / demand,
+            )
+        return cls(np.minimum(scaled, LARGEST_ERROR), shares)
 
 
-def is_clear_gain(gains: Floats) -> bool:
-    """Whether the series' mean gain is over twice its standard error."""
-    return len(gains) >= FEWEST_SERIES_TO_COMPARE and gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains))
+@dataclass(frozen=True)
+class Contest:
+    """Among the methods, on one group of series."""
+
+    errors: Floats
+    whole_cycle: bool  # whether one was held out. On a part of it, a method may win by ignoring the season
+
+    @classmethod
+    def of(cls, scaled: Floats, whole_cycle: bool) -> "Contest":
+        """A method must suit most members. The few others get the blend, as they would in the plan."""
+        suits = np.isfinite(scaled).mean(axis=0) >= LEAST_SHARE_FITTED
+        return cls(
+            np.where(suits, np.where(np.isfinite(scaled), scaled, scaled[:, [NAMES.index(BLEND)]]), np.nan), whole_cycle
+        )
+
+    @property
+    def means(self) -> Floats:
+        return self.errors.mean(axis=0)
+
+    @property
+    def winner(self) -> str:
+        """A tie goes to the blend."""
+        return NAMES[int(np.nanargmin(self.means - 1e-9 * (np.array(NAMES) == BLEND)))]
+
+    def is_clear_win_over(self, rival: str) -> bool:
+        """By twice the standard error, and by a margin: the members share one year, and so much of their luck."""
+        theirs = self.errors[:, NAMES.index(rival)]
+        gains = theirs - self.errors[:, NAMES.index(self.winner)]
+        if len(gains) < FEWEST_SERIES_TO_COMPARE or not self.whole_cycle:
+            return False
+        return bool(gains.mean() > max(2 * gains.std(ddof=1) / np.sqrt(len(gains)), LEAST_GAIN * theirs.mean()))
+
+    @property
+    def method(self) -> str:
+        """The one to plan with."""
+        return self.winner if self.is_clear_win_over(BLEND) else BLEND

@@ -1,64 +1,86 @@
-"""Simple forecast methods. Each takes histories, a column per series, and returns `horizon` rows of forecasts."""
+"""The forecast methods of the backtest and the plan alike. Each gives NaN for a series that it cannot be fitted to."""
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
 
 import numpy as np
 
-from xlclust.arrays import Floats
-from xlclust.demand.seasons import can_fit_season, fit_season
+from xlclust.arrays import Bools, Floats
+from xlclust.forecast.past import Past
 
-LEVEL_WEIGHTS = (0.05, 0.15, 0.3, 0.5, 0.8)
-TREND_WEIGHTS = (0.03, 0.1, 0.3)
-DAMPING = 0.95
+BLEND = "Blend"
 CROSTON_WEIGHT = 0.1
+FEWEST_PERIODS_FOR_A_TREND = 8
+# Tuned on hospital, PBS, M3 micro and orange juice: tests/benchmarks/forecasts.py.
+SHARE_OF_ANY_DRIFT, SHARE_OF_A_STRAIGHT_ONE, SHARE_OF_HALF_A_YEAR, SHARE_OF_THREE_YEARS = 0.35, 0.5, 0.1, 0.3
 
 
-def naive(y: Floats, horizon: int, cycle: int) -> Floats:
-    return np.tile(y[-1], (horizon, 1))
+def _where(fitted: Bools, forecasts: Floats) -> Floats:
+    return np.where(fitted[:, None], np.maximum(forecasts, 0), np.nan)
 
 
-def seasonal_naive(y: Floats, horizon: int, cycle: int) -> Floats:
-    cycle = cycle if cycle <= len(y) else 1
-    return y[len(y) - cycle + np.arange(horizon) % cycle]
+def _flat(levels: Floats, horizon: int) -> Floats:
+    return np.repeat(levels[:, None], horizon, axis=1)
 
 
-def mean(y: Floats, horizon: int, cycle: int) -> Floats:
-    return np.tile(y.mean(axis=0), (horizon, 1))
+def mean(past: Past, horizon: int) -> Floats:
+    return _flat(past.values.sum(axis=1) / np.maximum(past.ages, 1), horizon)
 
 
-def smoothing(y: Floats, horizon: int, cycle: int, trend: bool, season: bool) -> Floats:
-    """Exponential smoothing, with the weights that give each series the least one-step squared error."""
-    n = len(y)
-    effects = fit_season(y, cycle).effects if season and can_fit_season(n, cycle) else np.zeros((1, y.shape[1]))
-    y = y - effects[np.arange(n) % len(effects)]
-    level_weight, trend_weight = np.array(list(product(LEVEL_WEIGHTS, TREND_WEIGHTS if trend else [0]))).T[:, :, None]
-    time = np.arange(n) - (n - 1) / 2
-    slope = trend * (time @ y) / (time @ time)
-    level, squares = y[:3].mean(axis=0) - 2 * slope, np.zeros((len(level_weight), y.shape[1]))
-    for actual in y:
-        error = actual - level - DAMPING * slope
-        level = level + DAMPING * slope + level_weight * error
-        slope = DAMPING * slope + level_weight * trend_weight * error
-        squares += error**2
-    best = squares.argmin(axis=0), np.arange(y.shape[1])
-    steps = np.cumsum(DAMPING ** np.arange(1, horizon + 1))[:, None]
-    return np.maximum(level[best] + steps * slope[best] + effects[(n + np.arange(horizon)) % len(effects)], 0)
+def naive(past: Past, horizon: int) -> Floats:
+    return _flat(past.values[:, -1], horizon)
 
 
-def croston_sba(y: Floats, horizon: int, cycle: int) -> Floats:
+def seasonal_naive(past: Past, horizon: int) -> Floats:
+    cycle = past.rhythm.cycle
+    return _where(
+        (past.ages >= cycle) & (cycle > 1),
+        past.values[:, np.maximum(past.periods - cycle + np.arange(horizon) % cycle, 0)],
+    )
+
+
+def smoothing(past: Past, horizon: int, trend: bool, season: bool) -> Floats:
+    fitted = (past.seasons.fitted | (not season)) & (past.ages >= FEWEST_PERIODS_FOR_A_TREND * trend)
+    fit = past.smoothed(season)
+    return _where(
+        fitted, (fit.level + trend * fit.rise(horizon)) * (past.calendar(past.periods, horizon) if season else 1)
+    )
+
+
+def croston_sba(past: Past, horizon: int) -> Floats:
     """Croston's method with the correction of Syntetos and Boylan (2005), started from the history's means."""
-    demands = np.maximum((y > 0).sum(axis=0), 1)
-    size, interval, waited = y.sum(axis=0) / demands, len(y) / demands, np.ones(y.shape[1])
-    for actual in y:
+    values, starts = past.values[past.sporadic], past.starts[past.sporadic]
+    demands = np.maximum((values > 0).sum(axis=1), 1)
+    size, interval = values.sum(axis=1) / demands, np.maximum(past.periods - starts, 1) / demands
+    waited = np.ones(len(values))
+    for t, actual in enumerate(values.T):
         weight = CROSTON_WEIGHT * (actual > 0)
         size, interval = size + weight * (actual - size), interval + weight * (waited - interval)
-        waited = np.where(actual > 0, 1, waited + 1)
-    return np.tile((1 - CROSTON_WEIGHT / 2) * size / interval, (horizon, 1))
+        waited = np.where((actual > 0) | (t < starts), 1, waited + 1)
+    rates = np.full(len(past.values), np.nan)
+    rates[past.sporadic] = (1 - CROSTON_WEIGHT / 2) * size / interval
+    return _flat(rates, horizon)
 
 
-METHODS: dict[str, Callable[[Floats, int, int], Floats]] = {
+def _recent_level(past: Past, periods: int) -> Floats:
+    first = max(past.periods - periods, 0)
+    seasons = past.calendar(first, past.periods - first) * (np.arange(first, past.periods) >= past.starts[:, None])
+    return past.values[:, first:].sum(axis=1, keepdims=True) / np.maximum(seasons.sum(axis=1, keepdims=True), 0.1)
+
+
+def blend(past: Past, horizon: int) -> Floats:
+    """Smoothing on the season, with as much of the drift as the history bears out, drawn towards recent means."""
+    fit, year = past.smoothed(season=True), past.rhythm.year
+    share = fit.clarity * (SHARE_OF_ANY_DRIFT + SHARE_OF_A_STRAIGHT_ONE * fit.straightness**2 * fit.clarity**4)
+    settling = SHARE_OF_THREE_YEARS * (1 - fit.clarity)
+    levels = (1 - SHARE_OF_HALF_A_YEAR - settling) * (fit.level + share * fit.rise(horizon))
+    levels += SHARE_OF_HALF_A_YEAR * _recent_level(past, max(year // 2, 1)) + settling * _recent_level(past, 3 * year)
+    trendless = past.sporadic | (past.ages < FEWEST_PERIODS_FOR_A_TREND)
+    levels = np.where(trendless[:, None], (fit.level + _recent_level(past, year)) / 2, levels)
+    return np.maximum(levels, 0) * past.calendar(past.periods, horizon)
+
+
+METHODS: dict[str, Callable[[Past, int], Floats]] = {
     "Mean": mean,
     "Naive": naive,
     "Seasonal naive": seasonal_naive,
@@ -67,4 +89,5 @@ METHODS: dict[str, Callable[[Floats, int, int], Floats]] = {
     "Smoothing with season": partial(smoothing, trend=False, season=True),
     "Smoothing with trend and season": partial(smoothing, trend=True, season=True),
     "Croston-SBA": croston_sba,
+    BLEND: blend,
 }

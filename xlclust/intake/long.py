@@ -78,7 +78,7 @@ def _quantity_column(block: Block, axis: PeriodColumn, settings: Settings) -> tu
     taken = [
         *axis.columns,
         *block.find(settings.keys or (), "keys"),
-        *block.find(filter(None, [settings.price]), "price"),
+        *(block.find([heading], option)[0] for option, heading in settings.measure_columns.items()),
     ]
     numeric = {column: block.headings[column] for column in block.numeric if column not in taken}
     actual = {

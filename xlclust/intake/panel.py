@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xlclust.arrays import Floats
+from xlclust.arrays import Floats, Ints
 from xlclust.errors import InputError
 from xlclust.intake.blocks import Block
 from xlclust.intake.buckets import added_up, all_periods, bucket_for_orders, in_bucket
@@ -18,7 +18,7 @@ from xlclust.intake.reading import Reading
 from xlclust.intake.records import Records
 from xlclust.intake.series import Series
 from xlclust.intake.stacking import read_workbook
-from xlclust.periods.calendars import Calendar, NumberedWeeks, day_number, weekdays
+from xlclust.periods.calendars import DATED, Calendar, NumberedWeeks, day_number, weekdays
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, listed
 
@@ -29,7 +29,9 @@ WEEKS_PER_YEAR = 365.25 / 7
 class Panel:
     series: Series
     values: Floats  # series by periods, never negative or missing
-    unit: str
+    calendar: Calendar
+    periods: Ints  # their numbers in it
+    closed_weekdays: list[int]
     cycle: int
     periods_per_year: float
     period_names: list[str]
@@ -43,6 +45,26 @@ class Panel:
     reading: Reading
     facts: dict[str, Any]
     notes: list[str]
+
+    @property
+    def unit(self) -> str:
+        return self.calendar.unit
+
+    def _future(self, count: int) -> Ints:
+        later = self.periods[-1] + np.arange(1, 7 * count + 8)
+        return later[self.calendar.occur(later) & ~np.isin(weekdays(later), self.closed_weekdays)][:count]
+
+    def future_names(self, count: int) -> list[str]:
+        return list(map(self.calendar.label, self._future(count).tolist()))
+
+    def weekdays(self, ahead: int) -> Floats | None:
+        """How many each month has, of the history and so many more. None unless the periods are calendar months."""
+        if self.calendar != DATED["month"] or self.cycle != self.calendar.cycle:
+            return None
+        firsts = (
+            DATED["month"].first_days(np.arange(self.periods[0], self.periods[-1] + ahead + 2)).astype("datetime64[D]")
+        )
+        return np.busday_count(firsts[:-1], firsts[1:]).astype(float)
 
 
 def read_panel(
@@ -149,7 +171,9 @@ def _panel(records: Records, settings: Settings) -> Panel:
     return Panel(
         records.series,
         np.maximum(values, 0),
-        calendar.unit,
+        calendar,
+        periods[coverage.used],
+        closed if calendar.unit == "day" else [],
         cycle,
         _periods_per_year(calendar, own_cycle, cycle),
         names,

@@ -27,7 +27,12 @@ class Series:
     columns: dict[str, Cells]  # the input's own keys and attributes
     faults: dict[int, str]
     notes: dict[int, list[str]]
-    prices: Floats | None
+    measures: dict[str, Floats]  # by the setting that names their column
+    keys: list[str]  # among the columns
+
+    @property
+    def prices(self) -> Floats | None:
+        return self.measures.get("price")
 
 
 def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]]:
@@ -39,30 +44,26 @@ def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]
         for owner in np.flatnonzero(~is_filled(lines.labels[firsts][:, keys]).any(axis=1)).tolist():
             names[owner] = f"{lines.noun.capitalize()} {lines.name_of(firsts[owner])}"
 
-    priced = _price_column(lines, settings)
-    prices = None if priced is None else _prices(lines, priced, settings)
+    measured = {_measure_column(lines, *named): named[0] for named in settings.measure_columns.items()}
+    measures = {option: _means(lines, column, settings) for column, option in measured.items()}
     columns, unused = {}, []
     for position, heading in enumerate(lines.headings):
         name = heading if heading not in columns else f"{heading} ({position + 1})"
         if position in keys:
             columns[name] = lines.labels[firsts, position]
-        elif position == priced and prices is not None:
-            columns[name] = prices
+        elif position in measured:
+            columns[name] = measures[measured[position]]
         elif (values := _attribute(lines.labels[:, position], owners)) is not None:
             columns[name] = values if vocabulary.names_a_key(heading) else typed(values, lines.grid.delimiter)
         else:
             unused.append(heading)
     notes = [f"Not used, as it varies within a series: {quoted(unused, most=12)}."] if unused else []
-    if prices is not None and np.isnan(prices).any():
+    if (prices := measures.get("price")) is not None and np.isnan(prices).any():
         notes.append(f"There is no price for {counted(np.isnan(prices).sum(), 'series')}, and so no ABC class.")
 
-    series = Series(
-        names,
-        {} if lines.transposed and len(keys) < 2 else columns,
-        _faults(lines),
-        defaultdict(list),
-        prices,
-    )
+    shown = {} if lines.transposed and len(keys) < 2 else columns
+    key_names = [name for name in map(lines.headings.__getitem__, keys) if name in shown]
+    series = Series(names, shown, _faults(lines), defaultdict(list), measures, key_names)
     by_lower_case = defaultdict(list)
     for owner, name in enumerate(names):
         by_lower_case[name.casefold()].append(owner)
@@ -79,17 +80,15 @@ def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]
     return series, notes
 
 
-def _price_column(lines: Lines, settings: Settings) -> int | None:
-    if not settings.price:
-        return None
-    (column,) = lines.find([settings.price], "price")
+def _measure_column(lines: Lines, option: str, heading: str) -> int:
+    (column,) = lines.find([heading], option)
     if not mostly_numbers(lines.labels[:, column]):
-        raise InputError(f'{setting("price")} names "{settings.price}", which is not a column of numbers.')
+        raise InputError(f'{setting(option)} names "{heading}", which is not a column of numbers.')
     return column
 
 
-def _prices(lines: Lines, column: int, settings: Settings) -> Floats:
-    """Each series' mean price, weighted by what was sold at each."""
+def _means(lines: Lines, column: int, settings: Settings) -> Floats:
+    """Each series' mean price or the like, weighted by what was sold at each."""
 
     def where(line: int) -> str:
         return lines.grid.where(*lines.position(line, lines.label_places[column]))

@@ -132,16 +132,18 @@ def _stacked(sheets: list[Records]) -> Records:
         names = [f"{labels[at]}{KEY_SEPARATOR}{name}" for name in each.series.names] if labels else each.series.names
         places.append(np.array([numbers.setdefault(name, len(numbers)) for name in names]))
     check_series_count(len(numbers), sheets[0].source.grid.source)
-    prices = None if sheets[0].series.prices is None else np.full(len(numbers), np.nan)
+    measures = {option: np.full(len(numbers), np.nan) for option in sheets[0].series.measures}
     columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(numbers), None))
-    series = Series(list(numbers), {}, {}, defaultdict(list), prices)
+    series = Series(
+        list(numbers), {}, {}, defaultdict(list), measures, ["Sheet"] * bool(labels) + sheets[0].series.keys
+    )
     for at, (each, rows) in enumerate(zip(sheets, places, strict=True)):
         if labels:
             columns["Sheet"][rows] = labels[at]
         for heading, cells in each.series.columns.items():
             columns[heading][rows[pd.notna(cells)]] = cells[pd.notna(cells)]
-        if prices is not None and each.series.prices is not None:
-            prices[rows] = np.where(np.isnan(each.series.prices), prices[rows], each.series.prices)
+        for option, values in each.series.measures.items():
+            measures[option][rows[np.isfinite(values)]] = values[np.isfinite(values)]
         series.faults.update(
             {int(rows[row]): f'Sheet "{sheet_of(each)}": {why}' for row, why in each.series.faults.items()}
         )

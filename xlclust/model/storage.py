@@ -67,8 +67,12 @@ def stored_facts(model: Model) -> dict[str, Any]:
     }
 
 
+def _only_what_is_carried(settings: Settings) -> Settings:
+    return replace(settings, **{name: OPTIONS[name].default for name in NOT_CARRIED})
+
+
 def stored_blocks(model: Model) -> list[pd.DataFrame]:
-    shown = replace(model.settings, **{name: OPTIONS[name].default for name in NOT_CARRIED}).shown(model.analysis)
+    shown = _only_what_is_carried(model.settings).shown(model.analysis)
     texts = list(map(str, shown.values()))
     values = {
         f"Value from {start}" if start else "Value": [text[start : start + LONGEST_VALUE] for text in texts]
@@ -127,10 +131,11 @@ def _model_of(facts: dict[Cell, Any], blocks: dict[Cell, Cells]) -> Model:
     scales, clusters = blocks["Variable"], blocks["Cluster"]
     lows, highs, offset, divisor = scales[:, 1:5].astype(float).T
     unit, cycle, typical_length = map(facts.__getitem__, PERIOD_FACTS) if facts["Analysis"] == "demand" else ("", 1, 0)
+    stored = {label: "".join(map(cell_text, parts)) for label, *parts in blocks["Setting"].tolist()}
     read_with = Settings().changed({name: cell_text(facts.get(READ + name)) for name in DECISIONS})
     return Model(
         facts["Analysis"],
-        Settings().changed({label: "".join(map(cell_text, parts)) for label, *parts in blocks["Setting"].tolist()}),
+        _only_what_is_carried(Settings().changed(stored)),
         tuple(map(cell_text, scales[:, 0])),
         Bounds(np.where(np.isnan(lows), -np.inf, lows), np.where(np.isnan(highs), np.inf, highs)),
         Scaling(offset, divisor),

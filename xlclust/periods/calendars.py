@@ -66,6 +66,10 @@ class Calendar:
         """The numbers that need not be periods at all, such as week 53."""
         return np.zeros(len(periods), dtype=bool)
 
+    def occur(self, periods: Ints) -> Bools:
+        """Those that will be periods, in a future for which no data says so."""
+        return ~self.optional(periods)
+
 
 @dataclass(frozen=True)
 class Days(Calendar):
@@ -191,9 +195,15 @@ class NumberedWeeks(Calendar):
     def optional(self, periods: Ints) -> Bools:
         return np.isin(periods % self.SLOTS, (0, 53))
 
+    def occur(self, periods: Ints) -> Bools:
+        occur, last_weeks = ~self.optional(periods), (periods % self.SLOTS == 53) & self.dated
+        occur[last_weeks] = [
+            dt.date(year, 12, 28).isocalendar().week == 53 for year in periods[last_weeks] // self.SLOTS
+        ]
+        return occur
+
     def not_in_iso(self, periods: Ints) -> list[str]:
-        last_weeks = periods[periods % self.SLOTS == 53].tolist() if self.dated else []
-        return [self.label(week) for week in last_weeks if dt.date(week // self.SLOTS, 12, 28).isocalendar().week < 53]
+        return list(map(self.label, periods[~self.occur(periods) & (periods % self.SLOTS == 53) & self.dated].tolist()))
 
 
 DATED: dict[str, Days | Months] = {

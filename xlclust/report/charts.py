@@ -11,10 +11,15 @@ SMALL = {"name": theme.FONT, "size": 9, "color": theme.MUTED, "bold": False}
 
 
 def new_chart(
-    workbook: Workbook, kind: str, title: Any, subtype: str | None = None, legend: str | None = None
+    workbook: Workbook,
+    kind: str,
+    title: Any,
+    subtype: str | None = None,
+    legend: str | None = None,
+    title_size: int = 11,
 ) -> Chart:
     chart = workbook.add_chart({"type": kind} | ({"subtype": subtype} if subtype else {}))
-    font = {"name": theme.FONT, "size": 11, "color": theme.INK, "bold": True}
+    font = {"name": theme.FONT, "size": title_size, "color": theme.INK, "bold": True}
     chart.set_title({"name": title, "name_font": font} if title else {"none": True})
     chart.set_legend({"position": legend, "font": SMALL} if legend else {"none": True})
     chart.set_chartarea({"border": {"color": theme.RULE}})

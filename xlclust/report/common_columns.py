@@ -19,7 +19,7 @@ def numbered(analysis: Analysis) -> Iterator[Column]:
 
 def grouped(analysis: DemandAnalysis, groups: Iterable[Any]) -> Iterator[Column]:
     yield Column("Cluster", "A number, `Intermittent` or `Unclustered`", groups := list(groups), "cluster")
-    yield Column("Name", "What its members have in common", [analysis.descriptions[group].name for group in groups])
+    yield Column("Name", "What its members have in common", [analysis.group_names[group] for group in groups])
 
 
 def shares(amounts: Floats, groups: Iterable[Bools]) -> list[Any]:

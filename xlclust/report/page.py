@@ -68,7 +68,7 @@ def fitted_widths(*tables: SheetTable) -> list[float]:
 
 
 def _number_format(look: Look, values: pd.Series) -> str:
-    return "0.0%" if look == "percent" else theme.number_format(values)
+    return theme.PATTERNS.get(look) or theme.number_format(values)
 
 
 def _cell_look(look: Look, values: pd.Series, wrap: bool) -> CellLook:

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from xlclust.analysis import Analysis
-from xlclust.report import narrative, saving
+from xlclust.report import flat_file, narrative, saving
 from xlclust.report.sheet import Sheet, SheetTable
 from xlclust.report.workbook import write_workbook
 
@@ -57,7 +57,7 @@ class Result:
     @property
     def sheets(self) -> list[Sheet[Any]]:
         """Those that have something to show."""
-        return [sheet for sheet in self._applying if sheet.layout or len(self.tables[sheet.name])]
+        return [sheet for sheet in self._applying if sheet.even_if_empty or len(self.tables[sheet.name])]
 
     @property
     def headline(self) -> str:
@@ -80,6 +80,15 @@ class Result:
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report. It replaces only a report of the same analysis that nobody has edited."""
         saving.save(Path(path), partial(write_workbook, self), saving.Kind.report(self.analysis.kind), self.inputs)
+        return Path(path)
+
+    @cached_property
+    def flat_contents(self) -> bytes:
+        return flat_file.contents_of(self.tables["Plan" if self.analysis.kind == "demand" else "Rows and Clusters"])
+
+    def save_csv(self, path: str | os.PathLike[str]) -> Path:
+        """Write the Plan, or a table's Rows and Clusters, as one flat file. It never replaces another."""
+        flat_file.write(Path(path), self.flat_contents)
         return Path(path)
 
     def __repr__(self) -> str:

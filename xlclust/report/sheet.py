@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from xlclust.report.result import Result
 
 A = TypeVar("A", bound=Analysis)
-# fitted: as many digits as the values need. cluster: on the cluster's colour.
-Look = Literal["fitted", "percent", "cluster"]
+# fitted: as many digits as the values need. index: two decimals. cluster: on the cluster's colour.
+Look = Literal["fitted", "percent", "change", "quantity", "index", "cluster"]
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Column:
     family: str = ""  # what the docs call a run of like columns, whose names come from the data
 
 
-def family(label: str, meaning: str, columns: Mapping[str, Any]) -> Iterator[Column]:
-    return (Column(name, meaning, values, family=label) for name, values in columns.items())
+def family(label: str, meaning: str, columns: Mapping[str, Any], look: Look = "fitted") -> Iterator[Column]:
+    return (Column(name, meaning, values, look, label) for name, values in columns.items())
 
 
 def yes_no(flags: Iterable[Any]) -> list[str]:
@@ -66,6 +66,7 @@ class Sheet(Generic[A]):
     applies: Callable[[A], object] = lambda analysis: analysis.has_clusters
     layout: Callable[["Page", "Result"], None] | None = None  # otherwise the main table as a list, if it has rows
     more_tables: Mapping[str, Callable[[A], Iterable[Column]]] = field(default_factory=dict)
+    even_if_empty: bool = False
     charts: bool = False  # in Excel such a sheet is replaced, not refilled
     notes: Callable[[A], Iterable[str]] = lambda analysis: ()  # for the Summary, even where it does not apply
 

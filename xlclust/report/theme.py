@@ -58,6 +58,7 @@ def swatch(cluster: Any) -> dict[str, Any]:
     return {"bg_color": colour, "font_color": ink, "bold": not isinstance(cluster, str), "align": "center"}
 
 
+PATTERNS = {"percent": "0.0%", "change": "+0%;-0%;0%", "quantity": "#,##0", "index": "0.00"}
 MARKED = {"bold": True, "bg_color": tint(ACCENT, 0.15)}
 
 

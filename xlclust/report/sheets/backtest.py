@@ -4,40 +4,56 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xlclust.analysis.demand import MOST_BACKTESTED_MEMBERS, DemandAnalysis
-from xlclust.forecast.backtest import horizon_for, is_clear_gain
-from xlclust.forecast.methods import METHODS
+from xlclust.analysis import DemandAnalysis
+from xlclust.forecast.backtest import NAMES
 from xlclust.report.common_columns import grouped
+from xlclust.report.page import Page, fitted_widths
+from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, family, yes_no
 from xlclust.wording import counted
 
+NAME = "Backtest"
+
 
 def _columns(analysis: DemandAnalysis) -> Iterator[Column]:
-    tested, methods = analysis.backtest.values(), list(METHODS)
-    means = np.array([errors.mean(axis=0) for errors, _ in tested]).reshape(-1, len(methods))
-    winners, single = np.nanargmin(means, axis=1), int(np.nanargmin([weight for _, weight in tested] @ means))
-    gains = (errors[:, single] - errors[:, best] for (errors, _), best in zip(tested, winners, strict=True))
-    yield from grouped(analysis, analysis.backtest)
-    yield Column("Series tested", "Its live members, or a sample of them", [len(errors) for errors, _ in tested])
-    yield Column("Best method", "The one with the least mean error", [methods[best] for best in winners])
-    yield Column("Scaled error", "That error, over the usual change between periods", np.nanmin(means, axis=1))
-    yield Column("Best single method", "The best if one had to serve every cluster", [methods[single]] * len(means))
-    yield Column("Its scaled error", "In this cluster", means[:, single])
-    yield Column(
-        "Clear gain", "Whether the first beats the second by more than chance", yes_no(map(is_clear_gain, gains))
+    contests = analysis.plan.contests.values()
+    means, sizes = (
+        np.array([each.means for each in contests]).reshape(-1, len(NAMES)),
+        [len(each.errors) for each in contests],
     )
-    yield from family("Each method", "Its mean scaled error", dict(zip(methods, means.T, strict=True)))
+    single = len(NAMES) - 1 - int(np.nanargmin((sizes @ means).round(9)[::-1]))  # a tie goes to the blend
+    clear = yes_no(each.is_clear_win_over(NAMES[single]) for each in contests)
+    yield from grouped(analysis, analysis.plan.contests)
+    yield Column("Series tested", "Its members that have not ended and have enough history", sizes)
+    yield Column("Best method", "The one with the least mean error", [each.winner for each in contests])
+    yield Column("Scaled error", "That error, over the usual change between periods", np.nanmin(means, axis=1), "index")
+    yield Column("Best single method", "The best if one had to serve every cluster", [NAMES[single]] * len(means))
+    yield Column("Its scaled error", "In this cluster", means[:, single], "index")
+    yield Column(
+        "Clear gain", "Whether the first beats the second by more than chance and by 15%, over a whole cycle", clear
+    )
+    by_method = dict(zip(NAMES, means.T, strict=True))
+    yield from family("Each method", "Its mean scaled error; empty if it could not be fitted", by_method, "index")
+    yield Column(
+        "Used in the Plan", "The best method if it clearly beats Blend, else Blend", [each.method for each in contests]
+    )
+
+
+def _layout(page: Page, result: Result) -> None:
+    table, analysis = result.tables.declared(NAME), result.analysis
+    page.begin([min(width, 26) for width in fitted_widths(table)])
+    winners = {(row, table.frame.columns.get_loc(name)) for row, name in enumerate(table.frame["Best method"])}
+    page.table(table, wrap=True, marked=winners)
+    page.paragraphs(
+        f"The last {counted(analysis.plan.held_out, analysis.series.panel.unit)} were held out. Blend is smoothing on "
+        "each item's season, with as much of its trend as the history bears out."
+    )
+    page.finish()
 
 
 def _notes(analysis: DemandAnalysis) -> Iterator[str]:
-    panel = analysis.series.panel
-    if analysis.settings.backtest and not analysis.backtest:
+    if analysis.settings.backtest and not analysis.plan.contests:
         yield "No backtest was possible: the histories are too short."
-    elif analysis.settings.backtest:
-        yield (
-            f"The backtest held out the last {counted(horizon_for(len(panel.period_names), panel.cycle), panel.unit)}, "
-            f"for a seeded sample of at most {MOST_BACKTESTED_MEMBERS} live members of each cluster."
-        )
 
 
 _HINT = (
@@ -45,4 +61,4 @@ _HINT = (
     "one period to the next. The best method was picked on the same periods, so it looks a little better than it is. "
     "Where Clear gain is No, the single method does about as well."
 )
-SHEETS = [Sheet("Backtest", 70, DemandAnalysis, _HINT, _columns, lambda each: each.settings.backtest, notes=_notes)]
+SHEETS = [Sheet(NAME, 70, DemandAnalysis, _HINT, _columns, lambda each: each.settings.backtest, _layout, notes=_notes)]

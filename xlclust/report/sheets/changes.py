@@ -5,8 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from xlclust.analysis import Analysis
-from xlclust.report.page import Page
-from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet
 
 
@@ -35,9 +33,5 @@ def _applies(analysis: Analysis) -> bool:
     return bool(analysis.changes and (analysis.previous or analysis.settings.rebuild))
 
 
-def _layout(page: Page, result: Result) -> None:
-    page.list_of(result.tables.declared("Changes"))  # even if it is empty
-
-
 _HINT = "What changed since the last run: who moved to another cluster, who arrived in the data and who left it."
-SHEETS = [Sheet("Changes", 10, Analysis, _HINT, _columns, _applies, _layout, notes=_notes)]
+SHEETS = [Sheet("Changes", 10, Analysis, _HINT, _columns, _applies, even_if_empty=True, notes=_notes)]

@@ -36,6 +36,22 @@ def class_columns(series: Assortment, rows: Ints) -> list[Column]:
     ]
 
 
+def cluster_columns(analysis: DemandAnalysis, rows: Ints) -> list[Column]:
+    clusters = analysis.clusters[rows]
+    return [
+        Column("Cluster", "A number, `Intermittent` or `Unclustered`", clusters, "cluster"),
+        Column("Cluster Name", "The name of its cluster", list(map(analysis.group_names.get, clusters))),
+    ]
+
+
+def item_columns(series: Assortment, rows: Ints) -> list[Column]:
+    return [
+        Column("ABC", "Its importance, by the last year's volume or value", series.abc[rows]),
+        Column("XYZ", "Its predictability over the last two years", series.xyz[rows]),
+        Column("Lifecycle", "`New`, `Active`, `Ended`, or for an intermittent item `Dormant`", series.lifecycles[rows]),
+    ]
+
+
 def _fit_columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
     distances, poor = np.full(len(rows), np.nan), np.full(len(rows), None)
     if analysis.has_clusters:
@@ -49,7 +65,7 @@ def _fit_columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
 
 
 def _columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
-    series, clusters = analysis.series, analysis.clusters[rows]
+    series, (cluster, cluster_name) = analysis.series, cluster_columns(analysis, rows)
     panel, traits = series.panel, series.measured.traits
     demand_class, *class_measures = class_columns(series, rows)
     seasonal = np.array(yes_no(traits.seasonal | series.seasonal_intermittent), dtype=object)
@@ -60,18 +76,14 @@ def _columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
         return " ".join(filter(None, [analysis.reason(row), *advice, *series.remarks(row)])) or None
 
     yield key_column(series, rows)
-    yield Column("Cluster", "A number, `Intermittent` or `Unclustered`", clusters, "cluster")
+    yield cluster
     chosen = yes_no(np.isin(rows, analysis.representative_items))
     yield Column("Representative Time Series", "`Yes` for one member of each numbered cluster", chosen)
     yield from feature_columns(series, rows)
     yield demand_class
     yield Column("Note", "Why it is in no numbered cluster; what was trimmed or filled", [*map(note, rows.tolist())])
-    yield Column("Cluster Name", "The name of its cluster", [analysis.descriptions[each].name for each in clusters])
-    yield Column("ABC", "Its importance, by the last year's volume or value", series.abc[rows])
-    yield Column("XYZ", "Its predictability over the last two years", series.xyz[rows])
-    yield Column(
-        "Lifecycle", "`New`, `Active`, `Ended`, or for an intermittent item `Dormant`", series.lifecycles[rows]
-    )
+    yield cluster_name
+    yield from item_columns(series, rows)
     yield from class_measures
     yield Column("Seasonal", "Whether it has a season; empty if its history cannot tell", only(seasonal, judged)[rows])
     peak = "Peak Month" if panel.unit == "month" else "Peak Period"

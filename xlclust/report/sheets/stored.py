@@ -55,6 +55,6 @@ _HINT = (
     "leave the rest as it is."
 )
 SHEETS = [
-    Sheet(overrides.NAME, 80, DemandAnalysis, overrides.HINT, _entries, always, _lay_out_overrides),
-    Sheet("Model", 200, Analysis, _HINT, None, layout=_lay_out_model),
+    Sheet(overrides.NAME, 80, DemandAnalysis, overrides.HINT, _entries, always, _lay_out_overrides, even_if_empty=True),
+    Sheet("Model", 200, Analysis, _HINT, None, layout=_lay_out_model, even_if_empty=True),
 ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from xlclust.analysis import Analysis, DemandAnalysis, TableAnalysis
 from xlclust.arrays import Bools
+from xlclust.demand.advice import POLICIES
 from xlclust.limits import SHEET_COLUMNS
 from xlclust.model.model import INTERMITTENT
 from xlclust.report import narrative
@@ -42,7 +43,7 @@ def _groups(analysis: DemandAnalysis) -> Iterator[Column]:
     yield from grouped(analysis, groups := analysis.groups)
     yield from _sizes(analysis, groups.values())
     yield representative_names(analysis, groups)
-    yield Column("Suggested treatment", "How to plan it", [analysis.descriptions[each].advice for each in groups])
+    yield Column("Suggested treatment", "How to plan it", list(map(analysis.treatment, groups)))
 
 
 def _classes(analysis: DemandAnalysis) -> Iterator[Column]:
@@ -50,6 +51,13 @@ def _classes(analysis: DemandAnalysis) -> Iterator[Column]:
     members = {name: rows for name in CLASS_MEANINGS if (rows := classes == name).any()}
     yield Column("Class", "A demand class within the Intermittent group", list(members))
     yield Column("Meaning", "What its series look like", [CLASS_MEANINGS[name] for name in members])
+    yield from _sizes(analysis, members.values())
+
+
+def _parts(analysis: DemandAnalysis) -> Iterator[Column]:
+    members = {part: rows for part in POLICIES if (rows := analysis.series.parts == part).any()}
+    yield Column("Part", "Of the intermittent series, by how lately, how often and how much they sell", list(members))
+    yield Column("Stocking policy", "How to stock it", [POLICIES[part] for part in members])
     yield from _sizes(analysis, members.values())
 
 
@@ -85,6 +93,15 @@ def _layout(page: Page, result: Result) -> None:
 
 
 SHEETS = [
-    Sheet("Summary", 0, DemandAnalysis, "", _facts, always, _layout, {"Overview": _groups, "Demand classes": _classes}),
+    Sheet(
+        "Summary",
+        0,
+        DemandAnalysis,
+        "",
+        _facts,
+        always,
+        _layout,
+        {"Overview": _groups, "Demand classes": _classes, "Intermittent parts": _parts},
+    ),
     Sheet("Summary", 0, TableAnalysis, "", _facts, always, _layout, {"Overview": _clusters}),
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numba.core import event
 
+from xlclust.forecast.smoothing import smoothed
 from xlclust.kmeans import kernels
 from xlclust.kmeans.fitting import Search, fit_from_draws
 from xlclust.kmeans.pairs import Pairs, PairSums
@@ -26,6 +27,7 @@ def warm_up(algorithms: Iterable[str]) -> None:
             fit = fit_from_draws(x, np.array([0.2, 0.7]), Search(algorithm))
         PairSums(Pairs(x), fit.labels)
         kernels.nearest_centers(x, fit.centers)
+        smoothed(x, starts := np.zeros(len(x), dtype=int), x, starts, 1)
 
 
 if __name__ == "__main__":

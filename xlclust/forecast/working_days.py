@@ -1,0 +1,29 @@
+"""The effect of a month's number of weekdays, where the range as a whole shows one."""
+
+import numpy as np
+
+from xlclust.arrays import Floats
+
+YEAR, MOST_MONTHS, FEWEST_SERIES = 12, 96, 5
+LEAST_T_SQUARED, LEAST_IF_NEGATIVE = 3, 9  # more weekdays seldom mean less demand
+
+
+def working_day_factors(values: Floats, weekdays: Floats) -> Floats:
+    """A factor for each of the `weekdays`' months, which run on past the history. 1 in a month of its usual length."""
+    recent = values[:, -MOST_MONTHS:]
+    recent = recent[recent.min(axis=1) > 0]
+    if len(recent) < FEWEST_SERIES or recent.shape[1] < 2 * YEAR:
+        return np.ones(len(weekdays))
+
+    def without_season_and_trend(series: Floats) -> Floats:
+        return np.diff(series[..., YEAR:] - series[..., :-YEAR])
+
+    days = without_season_and_trend(weekdays[: values.shape[1]][-MOST_MONTHS:])
+    demand = np.median(without_season_and_trend(np.log(recent)), axis=0)
+    per_day = demand @ days / (days @ days)
+    squared_error = 1.5 * np.mean((demand - per_day * days) ** 2) / (days @ days)  # differences overlap, hence 1.5
+    if per_day**2 <= max((LEAST_T_SQUARED if per_day > 0 else LEAST_IF_NEGATIVE) * squared_error, 1e-12):
+        return np.ones(len(weekdays))
+    months = np.arange(len(weekdays)) % YEAR
+    usual = np.bincount(months, weekdays) / np.bincount(months)
+    return np.exp((per_day - squared_error / per_day) * (weekdays - usual[months]))

@@ -1,0 +1,55 @@
+"""One table as a CSV file, whose text is still the same text when Excel opens it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from xlclust.cells import cell_text
+from xlclust.errors import ReportError
+from xlclust.periods.calendars import MONTH_NAMES
+
+_MONTH = "|".join(f"{name[:3]}(?:{name[3:]}|t)?" for name in MONTH_NAMES)
+_WHOLE_NUMBER = re.compile(r"[1-9]\d{0,10}|0")  # which Excel shows just as it is written
+_CONVERTED = re.compile(rf"true|false|#[a-z/0]+[!?]?|(?=.*\d)(?:[-+\d\s.,:/%$€£()]|\de[-+]?|[ap]m|{_MONTH})+", re.I)
+
+
+def _harmless(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _field(value: Any) -> Any:
+    if not isinstance(value, str):
+        return cell_text(value) if isinstance(value, float) and value == value else value
+    return f'="{value}"' if _CONVERTED.fullmatch(value) and not _WHOLE_NUMBER.fullmatch(value) else _harmless(value)
+
+
+def contents_of(table: pd.DataFrame) -> bytes:
+    fields = pd.DataFrame(
+        {at: each if each.dtype.kind in "fiu" else each.map(_field) for at, (_, each) in enumerate(table.items())}
+    )
+    text = fields.to_csv(
+        header=list(map(_harmless, table.columns)), index=False, float_format="%.15g", lineterminator="\r\n"
+    )
+    return text.encode("utf-8-sig", "replace")  # without the mark, Excel would guess another encoding
+
+
+def check_target(path: Path, contents: bytes) -> None:
+    """A CSV file bears no mark by which one of ours could be known, so none is replaced."""
+    if not path.parent.is_dir():
+        raise ReportError(f"There is no folder {path.parent}. Create it, or choose another.")
+    if path.exists() and not (path.is_file() and path.read_bytes() == contents):
+        raise ReportError(f"{path} exists, and was left alone. Choose another name, or delete it first.")
+
+
+def write(path: Path, contents: bytes) -> None:
+    check_target(path, contents)
+    if not path.exists():
+        try:
+            path.write_bytes(contents)
+        except OSError as fault:
+            path.unlink(missing_ok=True)
+            raise ReportError(
+                f"{path} could not be written: {fault.strerror}. Make room, or write elsewhere."
+            ) from None

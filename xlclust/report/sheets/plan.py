@@ -1,0 +1,59 @@
+"""Plan."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlclust.analysis import DemandAnalysis
+from xlclust.analysis.assortment import Assortment
+from xlclust.arrays import Ints
+from xlclust.report.sheet import Column, Sheet, always, family
+from xlclust.report.sheets.series import cluster_columns, item_columns, key_column
+from xlclust.wording import counted
+
+
+def forecast_columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
+    plan = analysis.plan
+    by_period = dict(zip(analysis.series.panel.future_names(plan.horizon), plan.forecasts[rows].T, strict=True))
+    return family("Each future period", "The forecast", by_period, "quantity")
+
+
+def _year_totals(series: Assortment, rows: Ints) -> Iterator[Column]:
+    before, last = (np.where(series.unreadable, np.nan, each)[rows] for each in (series.year_before, series.volumes))
+    yield Column("Year Before", "The demand in the year before the last, if the data has it whole", before, "quantity")
+    yield Column("Last Year", "The demand in the year up to the last period", last, "quantity")
+
+
+def _columns(analysis: DemandAnalysis) -> Iterator[Column]:
+    series, plan, rows = analysis.series, analysis.plan, analysis.series.in_input_order
+    theirs, (safety, reorder) = series.panel.series, plan.stock
+    yield key_column(series, rows)
+    yield from family("The input's keys", "As they were read", {name: theirs.columns[name] for name in theirs.keys})
+    yield from cluster_columns(analysis, rows)
+    yield from item_columns(series, rows)
+    yield Column(
+        "Season Profile", "Its row in `Seasonal indices`; empty if a flat line fits better", plan.profile_numbers[rows]
+    )
+    yield from _year_totals(series, rows)
+    yield Column("Next Year", "The forecast for the year after the last period", plan.next_year[rows], "quantity")
+    yield Column("Outlook", "`Up` or `Down` if that is over 5% from the last year, else `Level`", plan.outlooks[rows])
+    yield Column("Method", "The one that made the forecast", plan.methods[rows])
+    yield Column(
+        "Error", "By how much it missed in the backtest, as a share of the demand (WAPE)", plan.errors[rows], "percent"
+    )
+    yield Column("Safety Stock", "For the lead time and service level", safety[rows], "quantity")
+    yield Column("Reorder Point", "The forecast over the lead time, and the safety stock", reorder[rows], "quantity")
+    yield Column("Action", "What to do about its stock, or why it has no forecast", plan.actions[rows])
+    yield from forecast_columns(analysis, rows)
+
+
+def _notes(analysis: DemandAnalysis) -> Iterator[str]:
+    if lacking := np.isnan(analysis.plan.lead_times).sum():
+        yield f"There is no usable lead time for {counted(lacking, 'series')}, and so no reorder point."
+
+
+_HINT = (
+    "A forecast and a reorder point for every series. Order when the stock on hand and on order falls to the Reorder "
+    "Point. Error is how far the forecast missed in the backtest, as a share of what was sold."
+)
+SHEETS = [Sheet("Plan", 6, DemandAnalysis, _HINT, _columns, always, notes=_notes)]

@@ -37,6 +37,7 @@ VALUES = {
     **dict.fromkeys(["fewest_demands", "starts", "max_iterations", "cycle", "history", "horizon"], st.integers(2, 366)),
     "lead_time": st.one_of(st.floats(0, 1000), st.sampled_from(["Lead time", "LT, weeks"])),
     "service_level": st.floats(50, 99.99),
+    "where": st.lists(NAMES.map("Region={}".format), min_size=1, max_size=3),
     "range": st.just("B2:Z99"),
     "as_of": st.dates(dt.date(1900, 1, 1)),
     "features": st.lists(st.sampled_from(list(FEATURES)), min_size=1),

@@ -4,7 +4,7 @@ import datetime as dt
 import difflib
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from xlclust.limits import MOST_CLUSTERS
@@ -48,6 +48,19 @@ def names(value: Any) -> tuple[str, ...]:
     if not listing:
         raise ValueError("one or more names, separated by commas")
     return listing
+
+
+def conditions(value: Any) -> tuple[str, ...]:
+    """`Region=North, South; Type=A` is three, the second of which is Region=South."""
+    if isinstance(value, Mapping):
+        lists = {heading: each if isinstance(each, list | tuple | set) else [each] for heading, each in value.items()}
+        value = [f"{heading}={text(label)}" for heading, labels in lists.items() for label in labels]
+    found: list[str] = []
+    for part in names(value):
+        if part.startswith("=") or not (found or "=" in part):
+            raise ValueError("a column and a label, such as Region=North")
+        found.append(part if "=" in part else f"{found[-1].partition('=')[0]}={part}")
+    return tuple(found)
 
 
 def shown_name(name: str) -> str:

@@ -42,7 +42,7 @@ class Option:
 
     @property
     def takes_names(self) -> bool:
-        return self.read in (values.name, values.names)
+        return self.read in (values.name, values.names, values.conditions)
 
     def asks_for_default(self, typed: Any) -> bool:
         """A sheet may be called Auto, and a column Off, so in place of a name only the very word will do."""
@@ -101,6 +101,9 @@ class Settings:
         "Series or rows to use, by name, though they look like totals or other measures.",
         values.names,
         unset=OFF,
+    )
+    where: tuple[str, ...] | None = _both(
+        "Where", "Only the series or rows with these labels, as in Region=North.", values.conditions, unset=OFF
     )
     running_totals: str | None = _demand(
         "Running totals", "Whether the quantities are cumulative, such as year to date.", ("yes", "no")

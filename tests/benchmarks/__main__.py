@@ -1,7 +1,7 @@
-"""Runs every benchmark, or those named: speed, choosing_k, automatic, forecasts."""
+"""Runs every benchmark, or those named: speed, choosing_k, automatic, forecasts, attention."""
 
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ("speed", "choosing_k", "automatic", "forecasts"):
+for name in sys.argv[1:] or ("speed", "choosing_k", "automatic", "forecasts", "attention"):
     import_module(f"tests.benchmarks.{name}").main()

@@ -6,6 +6,7 @@ from openpyxl.worksheet.table import Table
 
 from tests.workbooks import ordinary_demand, save_rows, sheet_table, table_in
 from xlclust.cli import main
+from xlclust.report.long_sheet import LongSheet
 
 SERIES = "Time Series and Clusters"
 
@@ -82,6 +83,23 @@ def test_cluster_demand_keeps_the_numbers_of_the_workbooks_model(excel):
     assert excel.click("demand", "Sales") == ""
     assert list(table_in(excel.rows(SERIES), "Time Series").Cluster) == [*before, 3, 3, 3]
     assert "It kept the earlier features" in str(excel.rows("Summary (xlclust)"))
+
+
+def test_links_follow_the_names_that_the_sheets_get(excel, monkeypatch):
+    excel.host.execute('Sheets("code.py").Name = "Plan"')
+    targets = []
+    monkeypatch.setattr(LongSheet, "write_url", lambda sheet, row, column, url, *_: targets.append(url))
+    assert excel.click("demand", "Sales") == ""
+    assert "Plan (xlclust)" in excel.sheet_names
+    assert targets == [f"internal:'{name}'!A1" for name in excel.sheet_names[4:]]
+
+
+def test_choosing_an_item_is_no_edit_but_writing_beside_it_is(excel):
+    excel.click("demand", "Sales")
+    excel.type("Item", "B4", "steady-1")
+    assert excel.click("demand", "Sales") == ""
+    excel.type("Item", "M4", "my remark")
+    assert "Item (edited)" in excel.click("demand", "Sales")
 
 
 def test_another_analysis_or_input_gets_a_suffix(excel):

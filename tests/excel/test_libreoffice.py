@@ -1,12 +1,15 @@
 import zipfile
+from unittest.mock import ANY
 
 import openpyxl
+import pytest
 
 from tests.excel.libreoffice import libreoffice
 from tests.excel.user import Excel
 from tests.excel.windows import Windows
-from tests.workbooks import summary_facts
+from tests.workbooks import summary_facts, table_in
 from xlclust.cli import main
+from xlclust.report.sheets import item
 
 
 def test_cluster_demand_twice_in_live_libreoffice(tmp_path):
@@ -24,6 +27,10 @@ def test_cluster_demand_twice_in_live_libreoffice(tmp_path):
         for address, formula in lookups.items():
             excel.type("Summary", address, formula)
         mean_before = excel.rows("Summary")[0][1]
+        excel.type("Item", "B4", chosen := excel.rows("Item")[-9][0])
+        shown, plan = excel.rows("Item"), table_in(excel.rows("Plan"), "Time Series").set_index("Time Series")
+        assert [row[1] for row in shown[3:7]] == [chosen, ANY, *plan.loc[chosen, ["ABC", "XYZ"]]]
+        assert [cell for cell in shown[item.FEED + 3][1:] if cell] == pytest.approx(list(plan.loc[chosen][-12:]))
         excel.type("Sales", "D2", book["Sales"]["D2"].value + 48)
         assert excel.click("demand", "Sales", "B5") == ""
         assert excel.sheet_names == names
@@ -36,7 +43,13 @@ def test_cluster_demand_twice_in_live_libreoffice(tmp_path):
     assert (key, round(mean - mean_before, 9), size) == ("SKU-1001", 1, sum(sizes))
     clusters = summary_facts(values, "Summary (xlclust)")["Clusters"]
     charts = {sheet.title: len(sheet._charts) for sheet in formulas if sheet._charts}
-    assert charts == {"Clusters": 3 + clusters, "Feature Importance": 1, "K-means summary": 3}
+    assert charts == {"Clusters": 3 + clusters, "Feature Importance": 1, "K-means summary": 3} | {
+        "Summary (xlclust)": 1,
+        "Item": 1,
+        "Seasonal indices": ANY,
+    }
+    links = [cell.hyperlink for cell in formulas["Summary (xlclust)"]["A"] if cell.hyperlink]
+    assert [link.location.rpartition("!")[0].strip("'") for link in links] == names[3:]
     with zipfile.ZipFile(saved) as archive:
         assert not [name for name in archive.namelist() if "external" in name.lower()]
         drawn = b"".join(archive.read(name) for name in archive.namelist() if "charts/chart" in name)

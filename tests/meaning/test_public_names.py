@@ -3,7 +3,10 @@
 import pytest
 
 from tests.meaning.reports import ARRESTS, demand_report, table_report, uneven_demand
+from tests.workbooks import MONTHS
 
+FUTURE = [f"2024-{month:02}" for month in range(1, 13)]
+FROM_TO = ["From", "To 1", "To 2", "To 3"]
 MEASURES = [
     "Average distance to center",
     "Average distance to other centers",
@@ -102,7 +105,35 @@ TABLE = SHARED | {
 DEMAND = SHARED | {
     "Overview": (
         "Summary",
-        ["Cluster", "Name", "Items", "Share of items", "Share of volume", "Representative", "Suggested treatment"],
+        [
+            "Cluster",
+            "Name",
+            "Items",
+            "Share of items",
+            "Share of volume",
+            "Representative",
+            "Suggested treatment",
+            "Last year's change",
+            "Next year's outlook",
+        ],
+    ),
+    "ABC by XYZ": ("Summary", ["ABC", "Importance", "X", "Y", "Z"]),
+    "Intermittent parts": ("Summary", ["Part", "Stocking policy", "Items", "Share of items", "Share of volume"]),
+    "Attention": ("Attention", ["Time Series", "ABC", "Reason", "Expected", "Actual", "At stake"]),
+    "Plan": (
+        "Plan",
+        [
+            *("Time Series", "SKU", "Cluster", "Cluster Name", "ABC", "XYZ", "Lifecycle", "Season Profile"),
+            *("Year Before", "Last Year", "Next Year", "Outlook", "Method", "Error", "Safety Stock", "Reorder Point"),
+            *("Action", *FUTURE),
+        ],
+    ),
+    "Item": (
+        "Item",
+        [
+            *("Time Series", "Cluster", "ABC", "XYZ", "Lifecycle", "Season Profile", "Outlook", "Reorder Point"),
+            *("Action", "Why this cluster", "Mean", *MONTHS, *FUTURE),
+        ],
     ),
     "Demand classes": ("Summary", ["Class", "Meaning", "Items", "Share of items", "Share of volume"]),
     "Clusters": ("Clusters", [*CLUSTERS, "Seasonality", "Trend"]),
@@ -113,9 +144,7 @@ DEMAND = SHARED | {
     "Seasonal indices": (
         "Seasonal indices",
         [
-            "Cluster",
-            "Name",
-            "Share of members agreeing",
+            *("Profile", "Name", "Items", "Share of volume", "Agreement"),
             "January",
             "February",
             "March",
@@ -149,6 +178,8 @@ DEMAND = SHARED | {
             "Smoothing with season",
             "Smoothing with trend and season",
             "Croston-SBA",
+            "Blend",
+            "Used in the Plan",
         ],
     ),
     "Overrides": ("Overrides", ["Time Series", "Cluster", "Comment"]),
@@ -156,9 +187,14 @@ DEMAND = SHARED | {
 }
 TABLES = {
     "table": TABLE,
-    "table update": TABLE | {"Changes": ("Changes", ["Row name", *CHANGES])},
+    "table update": TABLE
+    | {"Changes": ("Changes", ["Row name", *CHANGES, "Cause"]), "From and to": ("Changes", FROM_TO)},
     "demand": DEMAND,
-    "demand update": DEMAND | {"Changes": ("Changes", ["Time Series", *CHANGES])},
+    "demand update": DEMAND
+    | {
+        "Changes": ("Changes", ["Time Series", *CHANGES, "Volume", "Cause"]),
+        "From and to": ("Changes", [*FROM_TO, "To Intermittent"]),
+    },
 }
 
 TABLE_SHEETS = [
@@ -174,10 +210,10 @@ TABLE_SHEETS = [
 ]
 DEMAND_SHEETS = [
     "Clusters",
+    "Seasonal indices",
     "Time Series and Clusters",
     "Representatives",
     "ABC by cluster",
-    "Seasonal indices",
     "Backtest",
     "Overrides",
     "Feature Importance",
@@ -189,8 +225,8 @@ DEMAND_SHEETS = [
 SHEETS = {
     "table": ["Summary", *TABLE_SHEETS],
     "table update": ["Summary", "Changes", *TABLE_SHEETS],
-    "demand": ["Summary", *DEMAND_SHEETS],
-    "demand update": ["Summary", "Changes", *DEMAND_SHEETS],
+    "demand": ["Summary", "Attention", "Plan", "Item", *DEMAND_SHEETS],
+    "demand update": ["Summary", "Attention", "Plan", "Item", "Changes", *DEMAND_SHEETS],
 }
 
 COUNTS = ["Variables", "Rows", "Rows skipped", "Observations used", "Clusters", "Structure", "Version"]

@@ -54,9 +54,20 @@ def test_the_users_keys_stay_text_and_their_columns_step_aside_for_ours(book):
     assert len(sheet_table(book["Optimal clusters"], "Method")) == 17
 
 
-def test_no_cell_is_a_formula_or_a_link(book):
+def test_only_item_has_formulas_and_no_link_leaves_the_workbook(book):
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
-    assert not [cell.coordinate for cell in cells if cell.data_type == "f" or cell.hyperlink]
+    formulas = [cell for cell in cells if cell.data_type == "f"]
+    assert {(cell.parent.title, "!" in cell.value, "1+1" in cell.value) for cell in formulas} == {
+        ("Item", False, False)
+    }
+    assert {(cell.parent.title, cell.hyperlink.target) for cell in cells if cell.hyperlink} == {("Summary", None)}
+
+
+def test_the_overrides_sheet_offers_the_series_and_the_clusters(book):
+    lists = {
+        each.sqref.ranges.pop().coord[:2]: each.formula1 for each in book["Overrides"].data_validations.dataValidation
+    }
+    assert lists == {"A5": "INDIRECT(\"'Plan'!A5:A29\")", "B5": '"1,2,3,Intermittent,Unclustered"'}
 
 
 def test_the_summary_states_the_facts(book):

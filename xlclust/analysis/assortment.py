@@ -18,7 +18,7 @@ from xlclust.demand.naming import Members
 from xlclust.demand.seasons import season_indicators
 from xlclust.errors import InputError
 from xlclust.intake.panel import Panel
-from xlclust.model.model import Model
+from xlclust.model.model import ITEM_CLASSES, Model
 from xlclust.progress import announce
 from xlclust.settings import Settings
 from xlclust.wording import counted
@@ -48,6 +48,11 @@ class Assortment:
     @cached_property
     def names(self) -> Cells:
         return np.array(self.panel.series.names, dtype=object)[self.order]
+
+    @property
+    def columns(self) -> dict[str, Cells]:
+        """The input's keys and attributes."""
+        return {name: cells[self.order] for name, cells in self.panel.series.columns.items()}
 
     @property
     def in_input_order(self) -> Ints:
@@ -156,6 +161,11 @@ class Assortment:
     @cached_property
     def lifecycles(self) -> Cells:
         return only(items.lifecycles(self.histories, self.panel.periods_per_year, self.intermittent), ~self.unreadable)
+
+    @cached_property
+    def item_classes(self) -> dict[str, dict[str, str | None]]:
+        classes = zip(ITEM_CLASSES, (self.abc, self.xyz, self.lifecycles), strict=True)
+        return {kind: dict(zip(self.names, values, strict=True)) for kind, values in classes}
 
     @cached_property
     def rises(self) -> tuple[Floats, Floats, Floats]:

@@ -127,8 +127,45 @@ class Analysis(ABC):
 
     @cached_property
     def changes(self) -> Changes | None:
-        earlier = self.previous or self.remembered
-        return Changes(earlier.assignments, self.assignments) if earlier and self.has_clusters else None
+        return Changes(self.earlier.assignments, self.assignments) if self.earlier and self.has_clusters else None
+
+    @property
+    def earlier(self) -> Model | None:
+        return self.previous or self.remembered
+
+    @cached_property
+    def _places(self) -> Ints:
+        """Each item's position among the clustered ones, or -1."""
+        return self.by_item(np.arange(len(self.clustering.rows)), -1)
+
+    def _what_decides(self, item: int, own: int, other: int) -> str:
+        """The variable that most draws an item to the one centre and not the other."""
+        x, centers = self.clustering.x[self._places[item]], self.model.centers
+        at = int(((x - centers[other]) ** 2 - (x - centers[own]) ** 2).argmax())
+        return f"{'higher' if centers[own, at] > centers[other, at] else 'lower'} {self.model.variables[at]}"
+
+    def reason(self, item: int) -> str:
+        """Why it is not where k-means would put it; empty if it is."""
+        return "" if self._places[item] >= 0 else "It could not be clustered."
+
+    def why_there(self, item: int) -> str:
+        if reason := self.reason(item):
+            return reason
+        own, x = self.clusters[item] - 1, self.clustering.x[self._places[item]]
+        other = next(at for at in np.argsort(((x - self.model.centers) ** 2).sum(axis=1)).tolist() if at != own)
+        return (
+            f"It is nearest to this cluster's centre. The next nearest is cluster {other + 1} "
+            f"({self.model.names[other]}), from which its {self._what_decides(item, own, other)} most sets it apart."
+        )
+
+    def cause_of_move(self, item: int, before: int | str) -> str:
+        if reason := self.reason(item):
+            return reason
+        if isinstance(before, str):
+            return "It can now be clustered."
+        if not (self.previous or self.kept_the_remembered):
+            return "The clusters were rebuilt."
+        return f"Chiefly its {self._what_decides(item, self.clusters[item] - 1, before - 1)}."
 
     def by_item(self, values: Any, otherwise: Any = np.nan) -> Cells:
         """Values of the clustered items, spread out over all."""

@@ -1,6 +1,6 @@
 """The Demand analysis: where every series ends up, and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from xlclust import defaults
 from xlclust.analysis.assortment import Assortment
+from xlclust.analysis.attention import Attention
 from xlclust.analysis.base import Analysis, Fitted
 from xlclust.analysis.feature_choice import NothingToCluster, check_clusterable, considered_features
 from xlclust.analysis.plan import Plan
@@ -214,6 +215,19 @@ class DemandAnalysis(Analysis):
     @cached_property
     def plan(self) -> Plan:
         return Plan(self.series, self.groups, self.settings)
+
+    @cached_property
+    def attention(self) -> Attention:
+        return Attention(self.plan)
+
+    def totals(self, groups: Iterable[Bools]) -> Floats:
+        """By group, the demand in the year before, the last and the next. NaN for none, or for part of a year."""
+        series = self.series
+        whole = len(series.panel.period_names) >= series.year
+        years = np.array([series.year_before, series.volumes * (1 if whole else np.nan), self.plan.next_year])
+        totals = np.array([years[:, rows & ~series.unreadable].sum(axis=1) for rows in groups]).T
+        totals[:2][totals[:2] == 0] = np.nan
+        return totals
 
     @cached_property
     def notes(self) -> list[str]:

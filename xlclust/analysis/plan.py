@@ -122,7 +122,7 @@ class Plan:
     def methods(self) -> Cells:
         return self._planned[1]
 
-    @property
+    @cached_property
     def errors(self) -> Floats:
         """Of each series' own method."""
         return np.select([self.methods == name for name in NAMES], list(self._errors.shares.T), np.nan)
@@ -161,6 +161,9 @@ class Plan:
     def actions(self) -> Cells:
         series = self.series
         by_outlook = np.where(np.isin(series.lifecycles, list(ACTIONS)), series.lifecycles, self.outlooks)
+        ages = self.past.ages
+        yearly_season_known = self.past.seasons.fitted & (self._rhythm.cycle == series.year) | (ages >= 2 * series.year)
+        by_outlook[np.isin(by_outlook, ("Up", "Down")) & ~yearly_season_known] = "Unsure"
         policies = {part: f"{part}. {policy}" for part, policy in POLICIES.items()}
         actions = np.array(
             [policies.get(part) or ACTIONS.get(key) for part, key in zip(series.parts, by_outlook, strict=True)], object

@@ -41,6 +41,7 @@ OFTEN_A_YEAR, BULK = 4, 3
 ACTIONS = {
     "Ended": "Stop ordering, and clear what is left.",
     "New": "Review each period until it settles.",
+    "Unsure": "The change may be a season: check before changing stock.",
     "Up": "Raise stock with the forecast.",
     "Down": "Run stock down with the forecast.",
     "Level": "Keep to the reorder point.",

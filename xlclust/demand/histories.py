@@ -59,10 +59,13 @@ class Histories:
         periods = np.arange(self.values.shape[1])
         return (periods >= self.starts[:, None]) & (periods < self.ends[:, None])
 
-    def over_own_mean(self, rows: Ints) -> Floats:
-        """NaN outside the part that is measured."""
-        means = self.values[rows].sum(axis=1) / self.lengths[rows]
-        return np.where(self.active[rows], self.values[rows] / means[:, None], np.nan)
+    @cached_property
+    def means(self) -> Floats:
+        return self.values.sum(axis=1) / np.maximum(self.lengths, 1)
+
+    def over_own_mean(self, rows: Ints, periods: int) -> Floats:
+        """The last so many periods; NaN outside the part that is measured."""
+        return np.where(self.active[rows, -periods:], self.values[rows, -periods:] / self.means[rows, None], np.nan)
 
     @property
     def constant(self) -> Bools:

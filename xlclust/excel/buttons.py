@@ -7,7 +7,7 @@ from functools import partial
 from xlclust import pipeline, progress
 from xlclust.errors import XlclustError, unexpected
 from xlclust.excel import locating, settings_sheet
-from xlclust.excel.delivery import Delivery, deliver, earlier_sheets, free_name, why_no_sheets
+from xlclust.excel.delivery import Delivery, deliver, earlier_sheets, free_name, tab_names, why_no_sheets
 from xlclust.excel.help import write_help
 from xlclust.excel.job import Job, rendered
 from xlclust.excel.marks import Mark, Run, inventory
@@ -60,9 +60,13 @@ def _cluster(job: Job, analysis: str, model: Model | None = None, model_run: Run
     roles = [sheet.name for sheet in result.sheets if sheet.name not in theirs]
     # A sheet that this run does not have must not go on showing the last run's figures. A model is worth keeping.
     emptied = [role for role in earlier if role not in (*roles, *theirs, "Model")]
-    with rendered(partial(write_workbook, result, empty_sheets=emptied), f"xlclust {secrets.token_hex(4)}") as path:
+    names = tab_names(job, roles + emptied, earlier)
+    tabs = {OVERRIDES: next((sheet.name for sheet in overrides if sheet.headings), OVERRIDES)} | names
+    with rendered(
+        partial(write_workbook, result, empty_sheets=emptied, tabs=tabs), f"xlclust {secrets.token_hex(4)}"
+    ) as path:
         progress.announce("Adding the sheets")
-        kept = deliver(job, run, path, roles + emptied, earlier)
+        kept = deliver(job, run, path, names, earlier)
     why = "since you edited it or something that cannot be changed may point at it"
     return f"Kept from the earlier report, {why}: {quoted(kept)}." if kept else None
 

@@ -105,7 +105,7 @@ class Delivery:
     def replace(self, earlier: Mark, fresh: str) -> str | None:
         """Put a fresh sheet's contents under the earlier sheet's name. Return the name of any copy kept aside."""
         name = earlier.name
-        why_kept = "edited" if contents_digest(self.job, name) != earlier.contents else None
+        why_kept = "edited" if contents_digest(self.job, name, earlier.role) != earlier.contents else None
         if any(sheet.charts for sheet in SHEETS if sheet.name == earlier.role):
             old = self.rename(name, _scratch_name())
             self._undone_by("repoint", fresh, old)
@@ -141,20 +141,26 @@ def _suffix(sheets: Collection[Mark | None], earlier: dict[str, Mark], roles: li
     return next(suffix for number in count(1) if (suffix := f" ({number})" if number > 1 else "") not in taken)
 
 
-def deliver(job: Job, run: Run, path: Path, roles: list[str], earlier: dict[str, Mark]) -> list[str]:
-    """Deliver the sheets named `roles` from the report at `path`. Return the names of the sheets kept aside."""
+def tab_names(job: Job, roles: list[str], earlier: dict[str, Mark]) -> dict[str, str]:
+    """What the sheets will be called, which their links must know."""
+    sheets = inventory(job)
+    suffix = _suffix(sheets.values(), earlier, roles)
+    return {role: earlier[role].name if role in earlier else free_name(role + suffix, sheets) for role in roles}
+
+
+def deliver(job: Job, run: Run, path: Path, names: dict[str, str], earlier: dict[str, Mark]) -> list[str]:
+    """Deliver the report's sheets at `path` under their `names`. Return the names of the sheets kept aside."""
+    roles, kept = list(names), []
     suffix = _suffix(inventory(job).values(), earlier, roles)
-    names, kept = {}, []
     with Delivery(job) as delivery:
         fresh = delivery.import_sheets(path, {role: earlier[role].name if role in earlier else None for role in roles})
         for role in roles:
             if role in earlier:
-                names[role] = earlier[role].name
                 kept.append(delivery.replace(earlier[role], fresh[role]))
             else:
-                names[role] = delivery.rename(fresh[role], free_name(role + suffix, inventory(job)))
+                delivery.rename(fresh[role], names[role])
         for role, name in names.items():
-            job.do("mark", name, Mark(run, role, name, suffix, contents_digest(job, name)).text)
+            job.do("mark", name, Mark(run, role, name, suffix, contents_digest(job, name, role)).text)
         for role in earlier.keys() - roles:  # the user's to keep, but now part of this run
             job.do("mark", earlier[role].name, replace(earlier[role], run=run).text)
         job.do("activate", names[roles[0]])

@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, fields
 
 from xlclust.excel.cells import read_rows, used_corners
 from xlclust.excel.job import Job
+from xlclust.report.sheets import SHEETS
 
 LONGEST_SELECTION = 80  # a name in Excel holds at most 255 characters
 
@@ -54,7 +55,8 @@ def worksheets(job: Job) -> list[str]:
     return [name for name, sheet in job.do("inventory").items() if sheet["has cells"]]
 
 
-def contents_digest(job: Job, name: str) -> str:
+def contents_digest(job: Job, name: str, role: str = "") -> str:
+    live = [area for sheet in SHEETS if sheet.name == role for area in sheet.live_cells]
     digest = hashlib.blake2b(job.do("extras", name).encode(), digest_size=8)
     top, left, bottom, right = used_corners(job, name)
     for row, values in enumerate(read_rows(job, name, top, left, bottom, right), top + 1):
@@ -63,6 +65,7 @@ def contents_digest(job: Job, name: str) -> str:
             (at, f"{value:.11g}" if isinstance(value, float) else value)
             for at, value in enumerate(values, left + 1)
             if value not in (None, "")
+            and not (live and any(row - 1 in rows and at - 1 in columns for rows, columns in live))
         ]
         digest.update(repr((row, cells)).encode() if cells else b"")
     return digest.hexdigest()

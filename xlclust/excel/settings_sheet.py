@@ -11,7 +11,7 @@ from xlclust.errors import InputError
 from xlclust.intake.grid import Grid
 from xlclust.option_values import AUTOMATIC
 from xlclust.report.page import Page, lines_needed
-from xlclust.report.theme import ACCENT, Formats, formats_of, tint
+from xlclust.report.theme import Formats, formats_of
 from xlclust.settings import OPTIONS, SETTINGS_TITLE, Settings, option_name
 
 NAME = "Settings"
@@ -74,7 +74,7 @@ def _add_row(page: Page, label: str, value: str, help: str, offered: list[str], 
     page.sheet.set_row(page.row, 15 * lines_needed(help, page.widths[2] - 2) + 4)
     page.write(page.row, 0, label, page.formats("cell"))
     # Formatted as text, or Excel would turn 2-10 into a date.
-    shaded = page.formats("cell", num_format="@", bg_color=tint(ACCENT, 0.1), align="left", indent=1)
+    shaded = page.formats("input", indent=1)
     page.write(page.row, 1, value, shaded)
     page.write(page.row, 2, help, page.formats("cell", text_wrap=True, align="left", indent=1))
     page.sheet.data_validation(page.row, 1, page.row, 1, {"validate": "list", "source": offered, "show_error": strict})

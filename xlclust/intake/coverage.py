@@ -1,6 +1,7 @@
 """Which periods the data really covers: not closed days, the future, or a month that has only begun."""
 
 import datetime as dt
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,17 +28,22 @@ def closed_weekdays(records: Records, settings: Settings) -> list[int]:
     return sorted(set(range(7)) - set(weekdays(days).tolist()))
 
 
+@dataclass
 class Coverage:
     """Narrows a run of periods to those worth using, and says why."""
 
-    def __init__(self, calendar: Calendar, periods: Ints, values: Floats) -> None:
-        self.calendar, self.periods, self.values = calendar, periods, values
-        self.used = np.ones(len(periods), dtype=bool)
-        self.notes: list[str] = []
+    calendar: Calendar
+    periods: Ints
+    values: Floats
+    used: Bools
+    notes: list[str]
+    why_the_last_went: str = ""
 
     def _drop(self, dropped: Bools, why: str, option: str, keeps: str) -> None:
         dropped = dropped & self.used
         if dropped.any() and (self.used & ~dropped).any():
+            if dropped[np.flatnonzero(self.used)[-1]]:
+                self.why_the_last_went = why
             self.used &= ~dropped
             first, last = (self.calendar.label(period) for period in self.periods[dropped][[0, -1]])
             which = first if first == last else f"{first} to {last} ({counted(dropped.sum(), self.calendar.unit)})"
@@ -106,6 +112,13 @@ class Coverage:
         )
         self._drop_incomplete(last & missing[1], f"the data ends within it, on {records.calendar.label(recorded[-1])}")
 
+    def drop_incomplete(self, records: Records, as_of: dt.date, given: bool, closed: list[int], cycle: int) -> None:
+        self.why_the_last_went = ""
+        self.drop_after(as_of, given, closed)
+        self.drop_partly_recorded(records, closed)
+        if not self.why_the_last_went:
+            self.drop_last_if_far_below(cycle)
+
     def keep_only_the_last(self, count: int) -> None:
         later = np.cumsum(self.used[::-1])[::-1]
         self._drop(
@@ -116,7 +129,7 @@ class Coverage:
         places = np.flatnonzero(self.used)
         share = _share_of_expected(np.maximum(np.nan_to_num(self.values[:, places[-4 * max(cycle, 6) :]]), 0), cycle)
         if share is not None:
-            why = f"demand in it is only about {share:.0%} of what the series led one to expect, so it looks incomplete"
+            why = f"demand in it is only about {share:.0%} of what the series led one to expect"
             self._drop_incomplete(np.arange(len(self.used)) == places[-1], why)
 
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,6 +46,7 @@ class Panel:
     reading: Reading
     facts: dict[str, Any]
     notes: list[str]
+    on_the_last_period: str  # if it looks partial
 
     @property
     def unit(self) -> str:
@@ -109,18 +111,22 @@ def _panel(records: Records, settings: Settings) -> Panel:
     own_cycle = 7 - len(closed) if calendar.unit == "day" else calendar.cycle
     cycle = settings.cycle or own_cycle
     as_of = settings.as_of or dt.date.today()
-    coverage = Coverage(calendar, periods, values)
+    coverage = Coverage(calendar, periods, values, np.ones(len(periods), dtype=bool), [])
     coverage.drop_weekdays(closed)
     if settings.incomplete_periods == "keep":
         coverage.drop_not_begun(as_of, settings.as_of is not None)
     if settings.empty_periods == "drop":
         coverage.drop_empty_ends()
-    if settings.incomplete_periods == "drop":
-        last_before = np.flatnonzero(coverage.used)[-1]
-        coverage.drop_after(as_of, settings.as_of is not None, closed)
-        coverage.drop_partly_recorded(records, closed)
-        if coverage.used[last_before]:
-            coverage.drop_last_if_far_below(cycle)
+    last = calendar.label(periods[coverage.used][-1])
+    judged = (
+        coverage if settings.incomplete_periods == "drop" else replace(coverage, used=coverage.used.copy(), notes=[])
+    )
+    with suppress(*[InputError] * (judged is not coverage)):
+        judged.drop_incomplete(records, as_of, settings.as_of is not None, closed, cycle)
+    fate = "and was left out" if judged is coverage else "but was kept"
+    on_the_last = (
+        judged.why_the_last_went and f"The last period, {last}, looks partial {fate}: {judged.why_the_last_went}."
+    )
     coverage.keep_only_the_last(settings.history or len(periods))
     names = [calendar.label(period) for period in periods[coverage.used].tolist()]
 
@@ -187,6 +193,7 @@ def _panel(records: Records, settings: Settings) -> Panel:
         records.reading,
         facts,
         notes,
+        on_the_last,
     )
 
 

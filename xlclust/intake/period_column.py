@@ -127,7 +127,7 @@ def _likely_columns(block: Block) -> list[int]:
             return True
         if any(heading in words for words in (vocabulary.QUANTITY, vocabulary.MEASURE, vocabulary.ITEM)):
             return False
-        return names_a_period(heading) or (
+        return (names_a_period(heading) and not any(map(str.isdecimal, heading))) or (
             position < LEADING_COLUMNS and len(distinct(block.column(column))[1]) <= MOST_PERIODS
         )
 

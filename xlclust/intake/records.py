@@ -17,6 +17,7 @@ from xlclust.intake.lines import Lines, combined
 from xlclust.intake.outlines import with_sections_as_labels
 from xlclust.intake.reading import Reading
 from xlclust.intake.series import Series, describe_series
+from xlclust.intake.where import matching
 from xlclust.limits import MOST_SERIES
 from xlclust.periods.calendars import Calendar
 from xlclust.settings import Settings, setting
@@ -58,6 +59,9 @@ def read_records(block: Block, settings: Settings) -> Records:
     lines = exclusions.excluded(lines, exclusions.BY_NUMBERS, settings)
     keys, order_lines = choose_keys(lines, settings)
     lines = exclusions.excluded(replace(lines, keys=keys), exclusions.BY_SERIES, settings)
+    if settings.where:
+        wanted = matching(settings.where, lambda heading: lines.labels[:, lines.find([heading], "where")[0]])
+        lines = lines.without(~wanted, f"not matching {setting('where')}")
     if lines.guessed_quantity and not keys and len(lines.places) > lines.periods.count:
         raise NoDataError(
             f"Nothing on {lines.grid.name} names a series or a quantity. If it is demand, set {setting('quantity')}; "

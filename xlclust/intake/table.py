@@ -15,6 +15,7 @@ from xlclust.intake.exclusions import kept_by_setting
 from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import decimal_mark_of, is_number, read_numbers, readings, typed
 from xlclust.intake.roles import identifies_rows
+from xlclust.intake.where import matching
 from xlclust.intake.workbooks import Workbook, is_named_as_a_copy, sheet_of
 from xlclust.limits import MOST_ROWS, MOST_VARIABLES
 from xlclust.option_values import squashed
@@ -42,7 +43,12 @@ class Table:
 
 def read_table(grids: Iterable[Grid], settings: Settings, by_heading: bool = False) -> Table:
     """`by_heading` is for a saved model's variables, of which one called B must not be taken for column B."""
-    book = Workbook(grids, settings, lambda block: _table(_with_true_header(block), settings, by_heading), _alike)
+    book = Workbook(
+        grids,
+        settings,
+        lambda block: _table(_narrowed(_with_true_header(block), settings), settings, by_heading),
+        _alike,
+    )
     if len(book.sheets) > 1:
         first, seen = book.sheets[0], set[tuple[object, bytes]]()
         as_the_first = replace(settings, columns=tuple(first.variables))
@@ -119,6 +125,14 @@ def _with_true_header(block: Block) -> Block:
         note = f"Row {grid.row_number(block.rows[0])} was taken for a second row of headings."
         return replace(block, rows=block.rows[1:], notes=(*block.notes, note))
     return block
+
+
+def _narrowed(block: Block, settings: Settings) -> Block:
+    if not settings.where:
+        return block
+    wanted = matching(settings.where, lambda heading: block.column(block.find([heading], "where")[0]))
+    note = f"Left out as not matching {setting('where')}: {counted((~wanted).sum(), 'row')}."
+    return replace(block, rows=block.rows[wanted], notes=(*block.notes, note))
 
 
 def _headed(block: Block, variables: tuple[str, ...]) -> list[int]:

@@ -22,6 +22,7 @@ from xlclust.wording import listed
 INTERMITTENT, UNCLUSTERED = "Intermittent", "Unclustered"  # the groups outside the numbered clusters
 NOUNS = {"demand": "series", "table": "rows"}
 FEWEST_ROWS = 3
+ITEM_CLASSES = ("ABC", "XYZ", "Lifecycle")
 # These belong to one month's file, not to the model.
 NOT_CARRIED = ("sheet", "range", "as_of", "previous", "overrides", "backtest", "rebuild")
 # The saved centres stand for these, so an update cannot change them.
@@ -46,6 +47,9 @@ class Model:
     reading: Reading | None = None  # at the last run. Format 1 has none
     relative_variance: bool = False  # whether Variance is clustered over the squared mean, as it was not in format 1
     names_as_built: Sequence[str] = ()  # which shows those that the user has reworded
+    item_classes: Mapping[str, Mapping[str, str | None]] = field(
+        default_factory=dict
+    )  # by kind and key, at the last run
 
     @classmethod
     def fit(

@@ -34,6 +34,7 @@ class OverridesSheet:
     headings: Sequence[str] = ()
     entries: Sequence[Entry] = ()
     notes: Sequence[str] = ()
+    name: str = NAME  # on its tab
 
 
 def _our_headings(row: Sequence[Cell]) -> list[str | None]:
@@ -80,7 +81,7 @@ def read_overrides(grid: Grid) -> OverridesSheet:
     counts = Counter(key_text(entry.cells.get(KEY)) for entry in entries)
     if repeated := [key for key, count in counts.items() if key and count > 1]:
         notes.append(f"The {NAME} sheet lists {quoted(repeated)} more than once. The last entry holds.")
-    return OverridesSheet(place, list(dict.fromkeys([*columns, COMMENT])), entries, notes)
+    return OverridesSheet(place, list(dict.fromkeys([*columns, COMMENT])), entries, notes, grid.sheet)
 
 
 def _unreadable(place: str, heading: str) -> InputError:

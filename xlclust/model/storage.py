@@ -17,7 +17,7 @@ from xlclust.intake.numbers import readings
 from xlclust.intake.reading import DECISIONS, Reading
 from xlclust.kmeans.scaling import Scaling
 from xlclust.kmeans.winsorizing import Bounds
-from xlclust.model.model import INTERMITTENT, NOT_CARRIED, UNCLUSTERED, Model
+from xlclust.model.model import INTERMITTENT, ITEM_CLASSES, NOT_CARRIED, UNCLUSTERED, Model
 from xlclust.settings import OPTIONS, Settings
 
 TITLE = "xlclust model"
@@ -80,12 +80,13 @@ def stored_blocks(model: Model) -> list[pd.DataFrame]:
     }
     clusters = {"Cluster": np.arange(1, len(model.names) + 1), "Name": model.names, "Treatment": model.treatments}
     centers = {f"Center {number}": column for number, column in enumerate(model.centers.T, 1)}
+    classes = {kind: list(map(of.get, model.assignments)) for kind, of in model.item_classes.items()}
     last = pd.Series(list(model.assignments.values()), dtype=object)
     return [
         pd.DataFrame({"Setting": list(shown), **values}),
         pd.DataFrame({"Variable": model.variables, **_scales(model)}),
         pd.DataFrame(clusters | centers | {"Name as built": model.names_as_built or [""] * len(model.names)}),
-        pd.DataFrame({"Key": list(model.assignments), "Last cluster": last}),
+        pd.DataFrame({"Key": list(model.assignments), "Last cluster": last} | classes),
     ]
 
 
@@ -150,6 +151,10 @@ def _model_of(facts: dict[Cell, Any], blocks: dict[Cell, Cells]) -> Model:
         Reading(*(getattr(read_with, name) for name in DECISIONS)) if read_with.layout else None,
         facts.get(VARIANCE_SCALE) == RELATIVE,
         list(filter(None, map(cell_text, clusters[:, 3 + len(scales) :][:, :1].ravel()))),
+        {
+            kind: dict(zip(map(cell_text, blocks["Key"][:, 0]), cells, strict=True))
+            for kind, cells in zip(ITEM_CLASSES, blocks["Key"].T[2:], strict=False)
+        },
     )
 
 

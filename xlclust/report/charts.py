@@ -38,6 +38,10 @@ def axis(name: Any = None, grid: bool = False, **options: Any) -> dict[str, Any]
     } | options
 
 
+def period_axis(periods: int, labels: int) -> dict[str, Any]:
+    return axis(interval_unit=-(-periods // labels), text_axis=True, num_font=SMALL | {"rotation": -30})
+
+
 def marker(colour: str, shape: str = "circle", size: int = 6, outline: str | None = None) -> dict[str, Any]:
     return {"type": shape, "size": size, "fill": {"color": colour}, "border": {"color": outline or colour}}
 

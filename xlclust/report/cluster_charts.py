@@ -1,6 +1,5 @@
 """The charts of the Clusters sheet. Each writes the data that it needs. `legend` holds the clusters' titles."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,16 +7,23 @@ import pandas as pd
 from xlsxwriter.chart import Chart
 
 from xlclust.analysis import Analysis, DemandAnalysis
-from xlclust.arrays import Ints
+from xlclust.arrays import Floats, Ints
 from xlclust.kmeans.sampling import sample_rows
 from xlclust.model.clustering import Clustering
 from xlclust.report import theme
-from xlclust.report.charts import SMALL, add_series, axis, marked_line, marker, new_chart, solid
+from xlclust.report.charts import SMALL, add_series, axis, marked_line, marker, new_chart, period_axis, solid
 from xlclust.report.page import Page, Placed
 from xlclust.report.plot_data import plot_axes, spans_magnitudes
 
 MOST_PERIODS, MOST_MEMBERS_IN_BAND, MOST_PROFILED_VARIABLES, MOST_BARS = 260, 2_000, 20, 200
-NAME_ABOVE = {"series_name": True, "position": "above", "font": SMALL | {"color": "#000000", "bold": True}}
+MOST_POINTS_IN_FULL_COLOUR = 200
+NAME_ABOVE = {
+    "series_name": True,
+    "position": "above",
+    "font": SMALL | {"color": "#000000", "bold": True},
+    "fill": {"color": "#FFFFFF"},
+    "border": {"color": theme.RULE},
+}
 
 
 def plot(page: Page, analysis: Analysis, shown: Ints, legend: Placed) -> Chart:
@@ -32,31 +38,40 @@ def plot(page: Page, analysis: Analysis, shown: Ints, legend: Placed) -> Chart:
     chart = new_chart(page.workbook, "scatter", None)
     clusters = points.frame.groupby("In").indices
     for number, rows in clusters.items():
-        look = marker(theme.cluster_colour(number), theme.marker_shape(number), 5 if len(shown) > 300 else 7)
+        dense = len(shown) > MOST_POINTS_IN_FULL_COLOUR  # then paler and smaller, so that the representatives show
+        look = marker(
+            theme.tint(theme.cluster_colour(number), 0.6 if dense else 1), theme.marker_shape(number), 4 if dense else 7
+        )
         xs, ys = (points.cells(heading, rows[0], rows[-1]) for heading in "xy")
         add_series(chart, legend.cell("Legend", number - 1), xs, ys, marker=look)
     for row, number in enumerate(representatives.frame["In"]):
-        look = marker(theme.cluster_colour(number), "square", 11, outline="#000000")
+        look = marker(theme.cluster_colour(number), "square", 13, outline="#000000")
         xs, ys = (representatives.cells(heading, row, row) for heading in "xy")
         add_series(chart, representatives.cell("Marked", row), xs, ys, marker=look, data_labels=NAME_ABOVE)
     chart.set_legend({"position": "right", "font": SMALL, "delete_series": [*range(len(clusters), 2 * len(clusters))]})
     for position, set_axis in enumerate((chart.set_x_axis, chart.set_y_axis)):
         scale = {"log_base": 10} if spans_magnitudes((x, y)[position]) else {}
-        set_axis(axis(axes.cell("Axis", position), grid=True, num_format="General", **scale))
+        set_axis(axis(axes.cell("Axis", position), grid=True, num_format=theme.axis_format((x, y)[position]), **scale))
     return chart
 
 
+def band_of(analysis: DemandAnalysis, number: int, periods: int) -> Floats:
+    """The members' demand as shares of each one's own mean: the 10%, 50% and 90% points in each period."""
+    members = analysis.clustering.rows[analysis.clustering.fit.labels == number - 1]
+    sample = members[sample_rows(len(members), MOST_MEMBERS_IN_BAND, analysis.settings.seed)]
+    return pd.DataFrame(analysis.series.histories.over_own_mean(sample, periods)).quantile([0.1, 0.5, 0.9]).to_numpy()
+
+
 def histories(page: Page, analysis: DemandAnalysis, legend: Placed) -> Iterator[tuple[int, Chart]]:
-    """For each cluster that has members: their demand, as shares of each one's own mean."""
-    series, clustering, chosen = analysis.series, analysis.clustering, analysis.representative_items
+    """For each cluster that has members."""
+    series, chosen = analysis.series, analysis.representative_items
     columns: dict[str, object] = {"Period": series.panel.period_names[-MOST_PERIODS:]}
-    for representative, number in zip(chosen, analysis.clusters[chosen], strict=True):
-        members = clustering.rows[clustering.fit.labels == number - 1]
-        sample = members[sample_rows(len(members), MOST_MEMBERS_IN_BAND, analysis.settings.seed)]
-        shares = series.histories.over_own_mean(np.append(representative, sample))[:, -MOST_PERIODS:]
-        low, middle, high = pd.DataFrame(shares[1:]).quantile([0.1, 0.5, 0.9]).to_numpy()
+    for item, number, own in zip(
+        chosen, analysis.clusters[chosen], series.histories.over_own_mean(chosen, MOST_PERIODS), strict=True
+    ):
+        low, middle, high = band_of(analysis, number, MOST_PERIODS)
         columns |= {f"{number}: low": low, f"{number}: band": high - low, f"{number}: median": middle}
-        columns[f"Representative of {number}: {series.names[representative]}"] = shares[0]
+        columns[f"Representative of {number}: {series.names[item]}"] = own
     placed = page.chart_data(pd.DataFrame(columns))
     return ((number, _history(page, placed, legend, number)) for number in analysis.clusters[chosen])
 
@@ -69,11 +84,9 @@ def _history(page: Page, placed: Placed, legend: Placed, number: int) -> Chart:
     add_series(chart, "Low", periods, placed.cells(low), fill={"none": True}, border={"none": True})
     add_series(chart, "Members", periods, placed.cells(band), **solid(theme.tint(colour, 0.25)))
     add_series(lines, "Median", periods, placed.cells(median), line={"color": colour, "width": 2})
-    add_series(lines, placed.heading(own), periods, placed.cells(own), line={"color": theme.INK, "width": 1})
+    add_series(lines, placed.heading(own), periods, placed.cells(own), line={"color": theme.INK, "width": 0.75})
     chart.combine(lines)
-    chart.set_legend({"position": "bottom", "font": SMALL, "delete_series": [0]})
-    every = math.ceil(len(placed.frame) / 6)
-    chart.set_x_axis(axis(interval_unit=every, text_axis=True, num_font=SMALL | {"rotation": -45}))
+    chart.set_x_axis(period_axis(len(placed.frame), labels=4))
     chart.set_y_axis(axis(grid=True, min=0, num_format="0%"))
     return chart
 

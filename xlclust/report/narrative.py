@@ -1,12 +1,15 @@
 """The Summary's headline, sentences and facts."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from xlclust import __version__
 from xlclust.analysis import Analysis
+from xlclust.analysis.attributes import explaining
 from xlclust.analysis.demand import OTHER_GROUPS, DemandAnalysis
+from xlclust.arrays import Cells, Ints
 from xlclust.demand.features import FEATURES
 from xlclust.kmeans.stability import STABLE
 from xlclust.model.model import Model
@@ -37,16 +40,55 @@ def sentences(analysis: Analysis) -> list[str]:
     if not isinstance(analysis, DemandAnalysis):
         compared = f"The rows were compared on {listed(analysis.model.variables, most=12)}."
         return [*_on_the_update(analysis, "row"), compared, *_on_quality(analysis)]
-    if analysis.has_clusters:
-        said = [*_on_the_update(analysis, "series"), _on_the_features(analysis), *_on_quality(analysis)]
+    method = [_on_the_features(analysis), *_on_quality(analysis)] if analysis.has_clusters else []
+    return [*news(analysis), *method]
+
+
+def news(analysis: DemandAnalysis) -> list[str]:
+    """What a manager needs, the main finding first."""
+    series, attention = analysis.series, analysis.attention
+    said = [_on_the_totals(analysis), series.panel.on_the_last_period, attention.range_wide_move]
+    said += _on_the_update(analysis, "series")
+    if not analysis.has_clusters:
+        said.append(
+            f"There are no clusters, because {analysis.why_no_clusters}. Each series still has its demand class."
+        )
     else:
-        said = [f"There are no clusters, because {analysis.why_no_clusters}. Each series still has its demand class."]
-    if seasonal := int(analysis.series.seasonal_intermittent.sum()):
+        said += _on_an_attribute(series.columns, analysis.clustering.rows, analysis.clustering.fit.labels, "cluster")
+    profiles = analysis.plan.past.seasons.profile_of
+    said += _on_an_attribute(series.columns, np.flatnonzero(profiles >= 0), profiles[profiles >= 0], "season profile")
+    if seasonal := int(series.seasonal_intermittent.sum()):
         said.append(
             f"Of the intermittent series, {seasonal:,} {'sells' if seasonal == 1 else 'sell'} in the same months each "
             "year and should be planned by season: filter on Seasonal to find them."
         )
-    return said
+    return list(filter(None, said))
+
+
+def _on_the_totals(analysis: DemandAnalysis) -> str:
+    def against(change: float) -> str:
+        return "level with" if abs(change) < 0.005 else f"{abs(change):.0%} {'up' if change > 0 else 'down'} on"
+
+    panel, count = analysis.series.panel, analysis.attention.found
+    (before,), (last,), (following,) = analysis.totals([~analysis.series.unreadable])
+    if np.isfinite(last):
+        change = f", {against(last / before - 1)} the year before" if np.isfinite(before) else ""
+        totals = f"Demand in the year to {panel.period_names[-1]} was {last:,.0f}{change}."
+        totals += f" Next year's forecast is {against(following / last - 1)} that"
+        totals += "." if np.isfinite(before) else ", but so short a history cannot tell a trend from a season."
+    else:
+        totals = f"Demand up to {panel.period_names[-1]} was {analysis.series.volumes.sum():,.0f}."
+    return f"{totals} {counted(count, 'item') if count else 'No item'} {'need' if count > 1 else 'needs'} attention."
+
+
+def _on_an_attribute(
+    columns: Mapping[str, Cells], rows: Ints, labels: Ints, group: str, noun: str = "series"
+) -> list[str]:
+    if not (found := explaining(columns, rows, labels)):
+        return []
+    name, gives_the_group, hits, count = found
+    usual = f"are in the usual {group} for their {name}" if gives_the_group else f"have their {group}'s usual {name}"
+    return [f'Your column "{name}" explains the {group}s: {hits:,} of {count:,} {noun} {usual}.']
 
 
 def _on_the_features(analysis: DemandAnalysis) -> str:

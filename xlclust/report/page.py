@@ -6,10 +6,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.chart import Chart
 from xlsxwriter.format import Format
+from xlsxwriter.utility import xl_range
 
 from xlclust.errors import ReportError
 from xlclust.limits import SHEET_COLUMNS, SHEET_ROWS
@@ -19,7 +21,7 @@ from xlclust.report.sheet import Look, SheetTable
 
 LINE_POINTS = 15
 ROW_PIXELS = 20
-WIDEST_CHARTS = 1200
+WIDEST_CHARTS = 1500
 NARROWEST, WIDEST, DEFAULT_WIDTH = 9, 60, 11
 PAGE_CHARACTERS = 140  # what a screen or a landscape page shows comfortably
 CellLook = Callable[[Any], dict[str, Any]]  # from a value to how its format departs from the style
@@ -42,6 +44,9 @@ class Placed:
     def cells(self, name: str, first: int = 0, last: int | None = None) -> list[Any]:
         return self.cell(name, first) + self.cell(name, len(self.frame) - 1 if last is None else last)[1:]
 
+    def across(self, row: int, first_column: int = 0) -> list[Any]:
+        return [self.sheet, self.header + 1 + row, first_column, self.header + 1 + row, self.frame.shape[1] - 1]
+
 
 def lines_needed(text: str, width: float) -> int:
     # Prose runs about a tenth narrower than the digits in which column widths are counted.
@@ -57,7 +62,7 @@ def fitted_widths(*tables: SheetTable) -> list[float]:
                 pattern = _number_format(table.look(heading), values)
                 finite = values.astype(float).abs().where(lambda sizes: sizes < math.inf).max()
                 digits = 0 if pd.isna(finite) or "E" in pattern else len(f"{finite:,.0f}")
-                needed = 10.0 if "E" in pattern else digits + len(pattern.partition(".")[2]) + 3.5
+                needed = 10.0 if "E" in pattern else digits + len(pattern.partition(".")[2].partition(";")[0]) + 3.5
             else:
                 shown = values.dropna().iloc[:: len(values) // 2000 + 1]
                 needed = 1.05 * max((len(str(value)) for value in shown), default=0) + 3
@@ -68,6 +73,9 @@ def fitted_widths(*tables: SheetTable) -> list[float]:
 
 
 def _number_format(look: Look, values: pd.Series) -> str:
+    if look == "quantity":  # slow movers are forecast in parts of a unit
+        sizes = np.abs(values.to_numpy(dtype=float, na_value=0))
+        return "#,##0.0" if (sizes % 1).any() and np.quantile(sizes, 0.75) < 10 else "#,##0"
     return theme.PATTERNS.get(look) or theme.number_format(values)
 
 
@@ -86,7 +94,16 @@ def _is_numeric(values: pd.Series) -> bool:
 
 
 class Page:
-    def __init__(self, workbook: Workbook, formats: theme.Formats, name: str, hint: str = "") -> None:
+    def __init__(
+        self,
+        workbook: Workbook,
+        formats: theme.Formats,
+        name: str,
+        hint: str = "",
+        tabs: Mapping[str, str] | None = None,
+    ) -> None:
+        """`tabs` are the names that the sheets will have, where those are not their own."""
+        self.tabs = tabs or {}
         self.workbook, self.formats, self.name, self.first_hint = workbook, formats, name, hint
         self.sheet = workbook.add_worksheet(name, LongSheet)
         self.row = 0
@@ -95,8 +112,10 @@ class Page:
         self.sheet.hide_gridlines(2)
         self.sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
-    def begin(self, widths: Sequence[float] = (), title: str = "", text_columns: int | None = None) -> None:
-        """Set the columns, of which text runs across the first few, and write the title and the hint."""
+    def begin(
+        self, widths: Sequence[float] = (), title: str = "", text_columns: int | None = None, lead: str = ""
+    ) -> None:
+        """Set the columns, of which text runs across the first few; write the title, and the hint or a `lead`."""
         self.widths = list(widths)
         while sum(self.widths) < PAGE_CHARACTERS - DEFAULT_WIDTH:
             self.widths.append(DEFAULT_WIDTH)
@@ -107,7 +126,10 @@ class Page:
         self._across(title or self.name, self.formats("title", text_wrap=True), points=24)
         if self.first_hint:
             self._across(self.first_hint, self.formats("hint"))
-        self.row += 1
+        if lead:
+            self._across(lead, self.formats("lead"), points=18)
+        else:
+            self.row += 1
 
     def write(self, row: int, column: int, value: Any, format: Format) -> None:
         """Write a value as what it is. Text stays text, whatever it looks like."""
@@ -156,33 +178,56 @@ class Page:
         style: str = "cell",
         by_row: bool = False,
         marked: Collection[tuple[int, int | None]] = (),
+        points: float = 0,
     ) -> Placed:
-        """`by_row` picks a number format for each cell, for columns of unlike things. `marked` cells stand out."""
+        """`by_row` picks a number format for each row. `marked` cells stand out. `points` is the least height."""
         placed, looks = self._begin_table(table, style, wrap)
         for position, values in enumerate(table.frame.itertuples(index=False, name=None)):
-            if wrap:
+            if wrap or points:
                 cells = zip(values, self.widths, strict=False)
-                lines = max([1, *(lines_needed(text, width - 2) for text, width in cells if isinstance(text, str))])
-                self.sheet.set_row(self.row, LINE_POINTS * lines + 5)
+                lines = max(
+                    [1, *(lines_needed(text, width - 2) for text, width in cells if wrap and isinstance(text, str))]
+                )
+                self.sheet.set_row(self.row, max(LINE_POINTS * lines + 5, points))
+            own_format = (
+                {"num_format": theme.number_format([v for v in values if isinstance(v, float)])} if by_row else {}
+            )
             for column, value in enumerate(values):
-                look = looks[column](value)
-                if by_row and not isinstance(value, str):
-                    look = look | {"num_format": theme.number_format([value])}
+                look = looks[column](value) | (own_format if isinstance(value, float) else {})
                 look = look | (theme.MARKED if (position, column) in marked else {})
                 self.write(self.row, column, value, self.formats(style, **look))
             self.row += 1
         self.row += 1
         return placed
 
-    def chart_data(self, frame: pd.DataFrame) -> Placed:
-        return self.table(SheetTable(frame), style="small")
+    def chart_data(self, frame: pd.DataFrame, last: bool = False) -> Placed:
+        return (self.last_table if last else self.table)(SheetTable(frame), style="small")
 
-    def last_table(self, table: SheetTable) -> Placed:
+    def last_table(self, table: SheetTable, *, style: str = "cell") -> Placed:
         """A plain table of any length, after which the sheet takes no more."""
-        placed, looks = self._begin_table(table, "cell", wrap=False)
-        self.sheet.end_with(self.row, table.frame, lambda column, value: self.formats("cell", **looks[column](value)))
+        placed, looks = self._begin_table(table, style, wrap=False)
+        self.sheet.end_with(self.row, table.frame, lambda column, value: self.formats(style, **looks[column](value)))
         self.row += len(table.frame)
         return placed
+
+    def sparklines(self, table: Placed, data: Placed, colours: Sequence[str]) -> None:
+        """One beside each row of the table, of the same row of the data."""
+        column = table.frame.shape[1]
+        self.write(table.header, column, None, self.formats("header"))
+        for row, colour in enumerate(colours):
+            self.write(table.header + 1 + row, column, None, self.formats("cell"))
+            # Columns, since LibreOffice prints no lines.
+            look = {"range": xl_range(*data.across(row)[1:]), "type": "column", "series_color": colour, "min": 0}
+            self.sheet.add_sparkline(table.header + 1 + row, column, look)
+
+    def address_on(self, sheet: str, cells: str) -> str:
+        """As text, which copying a sheet does not turn into a link to another workbook."""
+        return "'{}'!{}".format(self.tabs.get(sheet, sheet).replace("'", "''"), cells)
+
+    def link(self, sheet: str, purpose: str) -> None:
+        target = f"internal:{self.address_on(sheet, 'A1')}"
+        self.sheet.write_url(self.row, 0, target, self.formats("link"), f"› {sheet}")
+        self._across(purpose, self.formats("text"), first_column=1)
 
     def _begin_table(self, table: SheetTable, style: str, wrap: bool) -> tuple[Placed, list[CellLook]]:
         frame, placed = table.frame, Placed(self.name, self.row, table.frame)
@@ -205,14 +250,18 @@ class Page:
     def list_of(self, table: SheetTable) -> None:
         """A whole sheet for one table to filter and scroll, under headings that stay put."""
         self.begin([width + 1.5 for width in fitted_widths(table)])  # room for the filter buttons
-        placed, frame = self.last_table(table), table.frame
+        self.filter(self.last_table(table))
+        self.finish()
+
+    def filter(self, placed: Placed, freeze: bool = True) -> None:
+        frame = placed.frame
         # A taller header keeps its text, which is centred in it, clear of the filter buttons.
         self.sheet.set_row(placed.header, self._header_points(frame) + LINE_POINTS)
         self.sheet.autofilter(placed.header, 0, placed.header + len(frame), frame.shape[1] - 1)
-        self.sheet.freeze_panes(placed.header + 1, 1)
-        self.sheet.repeat_rows(placed.header)
-        self.sheet.repeat_columns(0)
-        self.finish()
+        if freeze:
+            self.sheet.freeze_panes(placed.header + 1, 1)
+            self.sheet.repeat_rows(placed.header)
+            self.sheet.repeat_columns(0)
 
     def reserve(self, pixels: int) -> int:
         """Leave room for charts, and return its first row."""

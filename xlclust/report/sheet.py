@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from xlclust.report.page import Page
     from xlclust.report.result import Result
 
+FIRST_TECHNICAL_TAB = 90
 A = TypeVar("A", bound=Analysis)
 # fitted: as many digits as the values need. index: two decimals. cluster: on the cluster's colour.
 Look = Literal["fitted", "percent", "change", "quantity", "index", "cluster"]
@@ -67,7 +68,9 @@ class Sheet(Generic[A]):
     layout: Callable[["Page", "Result"], None] | None = None  # otherwise the main table as a list, if it has rows
     more_tables: Mapping[str, Callable[[A], Iterable[Column]]] = field(default_factory=dict)
     even_if_empty: bool = False
-    charts: bool = False  # in Excel such a sheet is replaced, not refilled
+    charts: bool = False  # or sparklines. In Excel such a sheet is replaced, not refilled
+    purpose: str = ""  # beside its link on the Summary
+    live_cells: tuple[tuple[range, range], ...] = ()  # rows and columns that change without being edited
     notes: Callable[[A], Iterable[str]] = lambda analysis: ()  # for the Summary, even where it does not apply
 
     @property

@@ -1,7 +1,7 @@
 """Puts the sheets together."""
 
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, BinaryIO
@@ -13,7 +13,8 @@ from xlclust.errors import ReportError
 from xlclust.progress import announce
 from xlclust.report.page import Page
 from xlclust.report.saving import Kind
-from xlclust.report.theme import formats_of
+from xlclust.report.sheet import FIRST_TECHNICAL_TAB
+from xlclust.report.theme import ACCENT, QUIET_TAB, formats_of
 
 if TYPE_CHECKING:
     from xlclust.report.result import Result
@@ -21,16 +22,21 @@ if TYPE_CHECKING:
 MOST_CELLS_IN_MEMORY = 1_000_000
 
 
-def write_workbook(result: "Result", file: BinaryIO, empty_sheets: Iterable[str] = ()) -> None:
+def write_workbook(
+    result: "Result", file: BinaryIO, empty_sheets: Iterable[str] = (), tabs: Mapping[str, str] | None = None
+) -> None:
     cells = sum(table.size for table in result.tables.values())
     announce("Writing the report")
     with _new_workbook(file, in_memory=cells <= MOST_CELLS_IN_MEMORY) as workbook:
         workbook.set_properties({"title": Kind.report(result.analysis.kind).title})
         formats = formats_of(workbook)
         for sheet in result.sheets:
-            page = Page(workbook, formats, sheet.name, sheet.hint)
+            page = Page(workbook, formats, sheet.name, sheet.hint, tabs)
+            page.sheet.set_tab_color(ACCENT if sheet.tab < FIRST_TECHNICAL_TAB else QUIET_TAB)
             sheet.layout(page, result) if sheet.layout else page.list_of(result.tables.declared(sheet.name))
-            assert bool(page.sheet.charts) == sheet.charts, f"{sheet.name} must declare whether it has charts"
+            assert sheet.charts or not (page.sheet.charts or page.sheet.sparklines), (
+                f"{sheet.name} must declare its charts"
+            )
         for name in empty_sheets:
             Page(workbook, formats, name, "The latest run has nothing for this sheet.").begin()
 

@@ -20,4 +20,4 @@ _HINT = (
     "How many items of each class are in each cluster. A items make up the first 80% of the total, B the next 15% and "
     "C the rest. Spend your time where the A items are."
 )
-SHEETS = [Sheet("ABC by cluster", 50, DemandAnalysis, _HINT, _columns, always)]
+SHEETS = [Sheet("ABC by cluster", 50, DemandAnalysis, _HINT, _columns, always, purpose="Where the A items are")]

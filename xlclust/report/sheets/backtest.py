@@ -61,4 +61,16 @@ _HINT = (
     "one period to the next. The best method was picked on the same periods, so it looks a little better than it is. "
     "Where Clear gain is No, the single method does about as well."
 )
-SHEETS = [Sheet(NAME, 70, DemandAnalysis, _HINT, _columns, lambda each: each.settings.backtest, _layout, notes=_notes)]
+SHEETS = [
+    Sheet(
+        NAME,
+        70,
+        DemandAnalysis,
+        _HINT,
+        _columns,
+        lambda each: each.settings.backtest,
+        _layout,
+        notes=_notes,
+        purpose="How each forecast method did on periods that it had not seen",
+    )
+]

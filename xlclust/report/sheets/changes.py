@@ -2,36 +2,119 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from xlclust.analysis import Analysis
-from xlclust.report.sheet import Column, Sheet
+from xlclust.analysis import Analysis, DemandAnalysis
+from xlclust.model.changes import Changes
+from xlclust.report.page import Page, fitted_widths
+from xlclust.report.result import Result
+from xlclust.report.sheet import Column, Sheet, family
+
+NAME, FROM_TO = "Changes", "From and to"
+MOST_ROWS_ABOVE_THE_TABLE = 5_000
+
+
+def _changes(analysis: Analysis) -> Changes:
+    assert analysis.changes, "the sheet is only for an update or a rebuild"
+    return analysis.changes
+
+
+def _listed(analysis: Analysis) -> pd.DataFrame:
+    """Within each kind of change, the largest items first."""
+    changes = _changes(analysis)
+    places = {key: row for row, key in enumerate(changes.now)}
+    rows = [(key, "Moved", analysis.cause_of_move(places[key], changes.before[key])) for key in changes.moved]
+    rows += [(key, "Arrived", "New in the data.") for key in changes.arrived]
+    rows += [(key, "Left", "No longer in the data.") for key in changes.left]
+    if isinstance(analysis, DemandAnalysis) and analysis.earlier:
+        for kind, now in analysis.series.item_classes.items():
+            before = analysis.earlier.item_classes.get(kind, {})
+            rows += [
+                (key, kind, f"From {before[key]} to {new}.")
+                for key, new in now.items()
+                if new and before.get(key) not in (None, new)
+            ]
+    listed = pd.DataFrame(rows, columns=["key", "kind", "cause"], dtype=object)
+    volumes = analysis.series.volumes if isinstance(analysis, DemandAnalysis) else np.zeros(len(places))
+    listed["volume"] = np.array([volumes[places[key]] if key in places else np.nan for key in listed.key])
+    return listed.iloc[np.lexsort((-listed.volume, pd.factorize(listed.kind)[0]))].reset_index(drop=True)
 
 
 def _columns(analysis: Analysis) -> Iterator[Column]:
-    changes, names = analysis.changes, dict(enumerate(analysis.model.names, 1))
-    earlier = analysis.previous or analysis.remembered
-    assert changes, "the sheet is only for an update or a rebuild"
-    assert earlier
-    kinds = {"Moved": changes.moved, "Arrived": changes.arrived, "Left": changes.left}
-    keys = pd.Series([key for changed in kinds.values() for key in changed], dtype=object)
-    before, now = (pd.Series(list(map(when.get, keys)), dtype=object) for when in (changes.before, changes.now))
-    yield Column("Time Series" if analysis.kind == "demand" else "Row name", "What changed", keys)
-    yield Column("Change", "`Moved`, `Arrived` or `Left`", [kind for kind, changed in kinds.items() for _ in changed])
+    changes, listed, demand = _changes(analysis), _listed(analysis), analysis.kind == "demand"
+    old_names, names = (
+        dict(enumerate(model.names if model else (), 1)) for model in (analysis.earlier, analysis.model)
+    )
+    before, now = (pd.Series(list(map(when.get, listed.key)), dtype=object) for when in (changes.before, changes.now))
+    yield Column("Time Series" if demand else "Row name", "What changed", listed.key)
+    yield Column(
+        "Change", "`Moved`, `Arrived` or `Left`" + "; or its `ABC`, `XYZ` or `Lifecycle`" * demand, listed.kind
+    )
     yield Column("Previous cluster", "At the last run", before, "cluster")
     yield Column("Cluster", "Now", now, "cluster")
-    yield Column("Previous name", "Of its cluster at the last run", before.replace(dict(enumerate(earlier.names, 1))))
+    yield Column("Previous name", "Of its cluster at the last run", before.replace(old_names))
     yield Column("Name", "Of its cluster now", now.replace(names))
+    if demand:
+        yield Column("Volume", "Its demand in the last year", listed.volume, "quantity")
+    yield Column("Cause", "Why it moved, or what changed", listed.cause)
 
 
-def _notes(analysis: Analysis) -> Iterator[str]:
-    if analysis.changes and not (analysis.changes.before and analysis.changes.now):
-        yield "No column names each row, so Changes cannot say which rows moved."
+def _from_to(analysis: Analysis) -> Iterator[Column]:
+    changes = _changes(analysis)
+    pairs = pd.DataFrame(
+        [(changes.before[key], now) for key, now in changes.now.items() if key in changes.before],
+        columns=["from", "to"],
+        dtype=object,
+    )
+    groups = sorted({*pairs["from"], *pairs["to"]}, key=lambda group: str(group).zfill(3))
+    counts = pairs.value_counts(sort=False).to_dict()
+    yield Column("From", "The cluster at the last run", pd.Series(groups, dtype=object), "cluster")
+    by_group = {f"To {now}": [counts.get((before, now), 0) for before in groups] for now in groups}
+    yield from family("To each cluster", "How many are there now", by_group)
 
 
 def _applies(analysis: Analysis) -> bool:
     return bool(analysis.changes and (analysis.previous or analysis.settings.rebuild))
 
 
-_HINT = "What changed since the last run: who moved to another cluster, who arrived in the data and who left it."
-SHEETS = [Sheet("Changes", 10, Analysis, _HINT, _columns, _applies, even_if_empty=True, notes=_notes)]
+def _notes(analysis: Analysis) -> Iterator[str]:
+    if _applies(analysis) and not (_changes(analysis).before and _changes(analysis).now):
+        yield "No column names each row, so Changes cannot say which rows moved."
+
+
+def _layout(page: Page, result: Result) -> None:
+    table, from_to = map(result.tables.declared, (NAME, FROM_TO))
+    page.begin([width + 1.5 for width in fitted_widths(table, from_to)])
+
+    def add_from_to() -> None:
+        page.heading(FROM_TO, "The marked cells count those that stayed.")
+        page.table(from_to, marked={(row, row + 1) for row in range(len(from_to.frame))})
+
+    if long := len(table.frame) > MOST_ROWS_ABOVE_THE_TABLE:
+        add_from_to()
+    page.filter(page.last_table(table) if long else page.table(table), freeze=not long)
+    if not long and len(from_to.frame):
+        add_from_to()
+    page.finish()
+
+
+_HINT = (
+    "What changed since the last run: who moved to another cluster and why, who arrived in the data and who left it. "
+    "A table of the moves from and to each cluster goes with the list."
+)
+SHEETS = [
+    Sheet(
+        NAME,
+        10,
+        Analysis,
+        _HINT,
+        _columns,
+        _applies,
+        _layout,
+        {FROM_TO: _from_to},
+        even_if_empty=True,
+        notes=_notes,
+        purpose="Who moved, arrived or left since the last run",
+    )
+]

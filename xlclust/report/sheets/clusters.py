@@ -19,8 +19,8 @@ from xlclust.report.plot_data import plotted_rows
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, family
 
-PLOT_HEIGHT, PROFILE_HEIGHT, HISTORY_HEIGHT = 440, 320, 250
-HISTORY_ROWS_PER_PAGE = 5
+PLOT_HEIGHT, PROFILE_HEIGHT, HISTORY_HEIGHT = 480, 340, 330
+HISTORY_ROWS_PER_PAGE = 4
 ROWS_AT_ONCE = 100_000
 
 
@@ -68,16 +68,16 @@ def _scaled(analysis: Analysis) -> Iterator[Column]:
 def _layout(page: Page, result: Result) -> None:
     analysis, overall = result.analysis, result.tables["All clusters"].iloc[0]
     table, scaled = map(result.tables.declared, ("Clusters", "Scaled centers"))
-    page.begin(fitted_widths(table, scaled), text_columns=13)
+    widths = fitted_widths(table, scaled)
+    page.begin([*widths[:2], *(min(width, 13) for width in widths[2:9]), *widths[9:]], text_columns=13)
     page.table(table)
     _, wcss, own, others, farthest, silhouette = overall
     page.paragraphs(
         f"Over all clusters, the WCSS is {wcss:,.5g}, the average distance is {own:,.3f} to the own centre and "
         f"{others:,.3f} to the others, the maximum is {farthest:,.3f}, and the silhouette is {silhouette:.3f}."
     )
-    page.heading("Centres in scaled units")
-    page.table(scaled)
-    if len(analysis.numbers) > 8:
+    history_rows = _reserve_histories(page, analysis) if isinstance(analysis, DemandAnalysis) else []
+    if history_rows or len(analysis.numbers) > 8:
         page.new_printed_page()
     shown, count = plotted_rows(analysis), len(analysis.clustering.rows)
     sampled = (
@@ -91,7 +91,8 @@ def _layout(page: Page, result: Result) -> None:
         "selection; one below zero lies nearer another cluster.",
     )
     profile_row = page.reserve(PROFILE_HEIGHT)
-    history_rows = _reserve_histories(page, analysis) if isinstance(analysis, DemandAnalysis) else []
+    page.heading("Centres in scaled units")
+    page.table(scaled)
 
     page.begin_chart_data()
     titles = [f"{number}. {name}" for number, name in enumerate(analysis.model.names, 1)]
@@ -111,11 +112,11 @@ def _layout(page: Page, result: Result) -> None:
 
 
 def _reserve_histories(page: Page, analysis: DemandAnalysis) -> list[int]:
-    page.new_printed_page()
     most = cluster_charts.MOST_PERIODS
     page.heading(
         "Each cluster's history",
-        "Demand as a share of each series' own average. The band holds the middle 80% of the members."
+        "Demand as a share of each series' own average. The band holds the middle 80% of the members, the "
+        "coloured line is their median, and the dark line is the representative."
         + (f" The last {most} periods are shown." if len(analysis.series.panel.period_names) > most else ""),
     )
     rows = []
@@ -132,4 +133,16 @@ _HINT = (
     "members' means."
 )
 _MORE = {"All clusters": _all, "Scaled centers": _scaled}
-SHEETS = [Sheet("Clusters", 20, Analysis, _HINT, _each, layout=_layout, more_tables=_MORE, charts=True)]
+SHEETS = [
+    Sheet(
+        "Clusters",
+        20,
+        Analysis,
+        _HINT,
+        _each,
+        layout=_layout,
+        more_tables=_MORE,
+        charts=True,
+        purpose="What each cluster is like, in charts and figures",
+    )
+]

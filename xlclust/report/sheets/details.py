@@ -43,4 +43,15 @@ _HINT = (
     "Every fit that was tried: each cluster's size and, for each variable, its centre and sum of squares. The initial "
     "centre, in scaled units, is where the winning run began."
 )
-SHEETS = [Sheet("Cluster details", 120, Analysis, _HINT, _columns, _fits_a_sheet, notes=_notes)]
+SHEETS = [
+    Sheet(
+        "Cluster details",
+        120,
+        Analysis,
+        _HINT,
+        _columns,
+        _fits_a_sheet,
+        notes=_notes,
+        purpose="Every centre of every fit",
+    )
+]

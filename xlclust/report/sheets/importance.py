@@ -48,7 +48,7 @@ def _of_variables(analysis: TableAnalysis) -> Iterator[Column]:
 def _layout(page: Page, result: Result) -> None:
     table = result.tables.declared(NAME)
     page.begin(fitted_widths(table))
-    placed = page.table(table)
+    placed = page.table(table, wrap=True)
     selected = table.frame["Feature"].isin(result.analysis.model.variables)[:MOST_BARS]
     chart = new_chart(page.workbook, "bar", "Importance" + ("" if selected.all() else " (selected features are dark)"))
     names, scores = (placed.cells(heading, last=len(selected) - 1) for heading in ("Feature", "Importance"))
@@ -70,6 +70,24 @@ _FOR_TABLES = (
     "How much the clusters differ on each variable, from 1 for not at all to 100 for the one they differ on most."
 )
 SHEETS = [
-    Sheet(NAME, 90, DemandAnalysis, _FOR_DEMAND, _of_features, layout=_layout, charts=True),
-    Sheet(NAME, 90, TableAnalysis, _FOR_TABLES, _of_variables, layout=_layout, charts=True),
+    Sheet(
+        NAME,
+        90,
+        DemandAnalysis,
+        _FOR_DEMAND,
+        _of_features,
+        layout=_layout,
+        charts=True,
+        purpose="What divides the data most",
+    ),
+    Sheet(
+        NAME,
+        90,
+        TableAnalysis,
+        _FOR_TABLES,
+        _of_variables,
+        layout=_layout,
+        charts=True,
+        purpose="What divides the data most",
+    ),
 ]

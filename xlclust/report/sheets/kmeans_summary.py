@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from xlsxwriter.chart import Chart
+from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
 from xlclust.analysis import Analysis
 from xlclust.report import theme
-from xlclust.report.charts import add_series, axis, marked_line, new_chart
+from xlclust.report.charts import add_series, axis, marked_line, marker, new_chart
 from xlclust.report.page import Page, Placed, fitted_widths
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet
@@ -45,15 +46,37 @@ def _layout(page: Page, result: Result) -> None:
     placed = page.table(table, marked={(row, column) for row in in_use for column in range(len(table.columns))})
     if len(table.frame) > 12:
         page.new_printed_page()
-    charts = [(_curve(page, placed, column, clustering.fit.k), f"{column} by number of clusters") for column in CURVES]
-    page.place(charts, page.reserve(CHART_HEIGHT), CHART_HEIGHT, across=3)
+    chart_row = page.reserve(CHART_HEIGHT)
+    page.begin_chart_data()
+    only_in_use = table.frame[list(CURVES)].where(table.frame.Clusters == clustering.fit.k)
+    marks = page.chart_data(only_in_use.add_suffix(" in use"))
+    charts = [
+        (_curve(page, placed, marks, column, clustering.fit.k), f"{column} by number of clusters") for column in CURVES
+    ]
+    page.place(charts, chart_row, CHART_HEIGHT, across=3)
     page.finish()
 
 
-def _curve(page: Page, placed: Placed, column: str, used: int) -> Chart:
-    chart = new_chart(page.workbook, "line", CURVES[column])
+def _curve(page: Page, placed: Placed, marks: Placed, column: str, used: int) -> Chart:
+    chart, ks = new_chart(page.workbook, "line", CURVES[column]), placed.cells("Clusters")
     look = marked_line(theme.ACCENT, size=5)
-    add_series(chart, placed.heading(column), placed.cells("Clusters"), placed.cells(column), **look)
+    if column == "Gap statistic":
+        errors = f"={quote_sheetname(NAME)}!{xl_range_abs(*placed.cells('Gap standard error')[1:])}"
+        look["y_error_bars"] = {
+            "type": "custom",
+            "plus_values": errors,
+            "minus_values": errors,
+            "line": {"color": theme.MUTED},
+        }
+    add_series(chart, placed.heading(column), ks, placed.cells(column), **look)
+    add_series(
+        chart,
+        "In use",
+        ks,
+        marks.cells(f"{column} in use"),
+        line={"none": True},
+        marker=marker(theme.FORECAST, size=11),
+    )
     chart.set_x_axis(axis(f"Clusters ({used} in use)"))
     chart.set_y_axis(axis(column, grid=True, num_format="General"))
     return chart
@@ -67,4 +90,16 @@ _HINT = (
     "A row for each number of clusters tried; a marked row is the very fit in use. WCSS is the spread left within the "
     "clusters. The silhouette runs from -1 to 1. The gap is how much better the data clusters than random data."
 )
-SHEETS = [Sheet(NAME, 100, Analysis, _HINT, _columns, layout=_layout, charts=True, notes=_notes)]
+SHEETS = [
+    Sheet(
+        NAME,
+        100,
+        Analysis,
+        _HINT,
+        _columns,
+        layout=_layout,
+        charts=True,
+        notes=_notes,
+        purpose="The fit at each number of clusters",
+    )
+]

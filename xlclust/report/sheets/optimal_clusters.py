@@ -18,7 +18,9 @@ def _choices(analysis: Analysis) -> Iterator[Column]:
     vote, choices = analysis.clustering.study.vote, analysis.clustering.study.vote.choices
     yield Column("Method", "A validity index", list(choices))
     yield Column("Optimal clusters", "The k that it votes for", pd.array(list(choices.values()), dtype="Int64"))
-    yield Column("Value", "Its value there", [vote.values[name].get(k or 0, np.nan) for name, k in choices.items()])
+    yield Column(
+        "Value", "Its value there", [vote.values[name].get(k or 0, np.nan) for name, k in choices.items()], "index"
+    )
 
 
 def _tally(analysis: Analysis) -> Iterator[Column]:
@@ -39,7 +41,7 @@ def _layout(page: Page, result: Result) -> None:
     clustering, (methods, votes, grid) = result.analysis.clustering, map(result.tables.declared, [page.name, *_MORE])
     page.begin([22, *[12] * len(clustering.study.fits), 44])
     page.paragraphs(f"The report uses {clustering.fit.k} clusters. {clustering.k_reason}", _verdict(clustering.study))
-    page.table(methods, by_row=True)
+    page.table(methods)
     page.heading("The tally")
     page.table(votes)
     page.heading("Every method at every k", "Each method's choice is marked. An empty cell is undefined or infinite.")
@@ -66,4 +68,15 @@ _HINT = (
     "clusters at all."
 )
 _MORE = {"Votes": _tally, "Index values": _values}
-SHEETS = [Sheet("Optimal clusters", 110, Analysis, _HINT, _choices, layout=_layout, more_tables=_MORE)]
+SHEETS = [
+    Sheet(
+        "Optimal clusters",
+        110,
+        Analysis,
+        _HINT,
+        _choices,
+        layout=_layout,
+        more_tables=_MORE,
+        purpose="Why this number of clusters",
+    )
+]

@@ -56,4 +56,15 @@ _HINT = (
     "A forecast and a reorder point for every series. Order when the stock on hand and on order falls to the Reorder "
     "Point. Error is how far the forecast missed in the backtest, as a share of what was sold."
 )
-SHEETS = [Sheet("Plan", 6, DemandAnalysis, _HINT, _columns, always, notes=_notes)]
+SHEETS = [
+    Sheet(
+        "Plan",
+        6,
+        DemandAnalysis,
+        _HINT,
+        _columns,
+        always,
+        notes=_notes,
+        purpose="A forecast, a reorder point and an action for every item",
+    )
+]

@@ -60,7 +60,23 @@ _HINT = (
 )
 _K_HINT = "Each row's cluster and distance to its centre under every number of clusters tried, and its scaled values."
 SHEETS = [
-    Sheet("Rows and Clusters", 30, TableAnalysis, _HINT, _columns),
-    Sheet("Representatives", 40, TableAnalysis, TYPICAL, lambda each: _columns(each, each.representative_items)),
-    Sheet("Rows at every k", 130, TableAnalysis, _K_HINT, _at_every_k, _fits_a_sheet, notes=_notes),
+    Sheet("Rows and Clusters", 30, TableAnalysis, _HINT, _columns, purpose="Every row's cluster"),
+    Sheet(
+        "Representatives",
+        40,
+        TableAnalysis,
+        TYPICAL,
+        lambda each: _columns(each, each.representative_items),
+        purpose="The most typical member of each cluster",
+    ),
+    Sheet(
+        "Rows at every k",
+        130,
+        TableAnalysis,
+        _K_HINT,
+        _at_every_k,
+        _fits_a_sheet,
+        notes=_notes,
+        purpose="Every row's cluster at each number tried",
+    ),
 ]

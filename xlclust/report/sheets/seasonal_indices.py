@@ -85,4 +85,16 @@ _HINT = (
     "Items that share the shape and timing of a season. Each profile spread the latest cycle, which it had not seen, "
     "better than a flat line. To plan a new item of that kind, multiply its expected average by these."
 )
-SHEETS = [Sheet(NAME, 25, DemandAnalysis, _HINT, _columns, always, _layout, charts=True)]
+SHEETS = [
+    Sheet(
+        NAME,
+        25,
+        DemandAnalysis,
+        _HINT,
+        _columns,
+        always,
+        _layout,
+        charts=True,
+        purpose="The season profiles, and how each spreads a cycle",
+    )
+]

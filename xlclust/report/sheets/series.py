@@ -90,7 +90,7 @@ def _columns(analysis: DemandAnalysis, rows: Ints) -> Iterator[Column]:
     yield Column(peak, "When the season peaks. It is `Peak Period` unless the data is monthly", series.peaks[rows])
     yield from _fit_columns(analysis, rows)
     yield Column("Comment", "From the Overrides sheet", list(map(analysis.overrides.comments.get, series.names[rows])))
-    theirs = {name: values[series.order[rows]] for name, values in panel.series.columns.items()}
+    theirs = {name: values[rows] for name, values in series.columns.items()}
     yield from family("The input's keys and attributes", "As they were read", theirs)
 
 
@@ -100,6 +100,22 @@ _HINT = (
     "the Note says why."
 )
 SHEETS = [
-    Sheet(_NAME, 30, DemandAnalysis, _HINT, lambda each: _columns(each, each.series.in_input_order), always),
-    Sheet(_CHOSEN, 40, DemandAnalysis, TYPICAL, lambda each: _columns(each, each.representative_items), always),
+    Sheet(
+        _NAME,
+        30,
+        DemandAnalysis,
+        _HINT,
+        lambda each: _columns(each, each.series.in_input_order),
+        always,
+        purpose="Every item's cluster, classes and features",
+    ),
+    Sheet(
+        _CHOSEN,
+        40,
+        DemandAnalysis,
+        TYPICAL,
+        lambda each: _columns(each, each.representative_items),
+        always,
+        purpose="The most typical member of each cluster",
+    ),
 ]

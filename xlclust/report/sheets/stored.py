@@ -10,6 +10,7 @@ from xlclust.report.page import Page, fitted_widths
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, SheetTable, always, family
 
+SPARE_ROWS, MOST_CHOICES = 1_000, 55  # a drop-down holds 255 letters
 _MEANINGS = {
     overrides.KEY: "The series that you mean",
     overrides.CLUSTER: "Where you want it",
@@ -28,7 +29,17 @@ def _entries(analysis: DemandAnalysis) -> Iterator[Column]:
 def _lay_out_overrides(page: Page, result: Result) -> None:
     page.begin([28, 28, 70])
     page.sheet.set_column(0, 0, 28, page.formats("plain", num_format="@"))  # so that a typed 000123 stays as typed
-    page.table(result.tables.declared(overrides.NAME))
+    first = page.table(result.tables.declared(overrides.NAME)).header + 1
+    keys = page.address_on("Plan", f"A5:A{len(result.analysis.clusters) + 4}")
+    offered = {
+        overrides.KEY: f'=INDIRECT("{keys}")',
+        overrides.CLUSTER: list(map(str, result.analysis.group_names))[-MOST_CHOICES:],
+    }
+    for heading, source in offered.items():  # a cluster's name will do too, so anything may be typed
+        column = result.tables[overrides.NAME].columns.get_loc(heading)
+        page.sheet.data_validation(
+            first, column, page.row + SPARE_ROWS, column, {"validate": "list", "source": source, "show_error": False}
+        )
     page.printed_rows = page.row + 30
     page.finish(portrait=True)
 
@@ -46,8 +57,10 @@ def lay_out_model(page: Page, model: Model) -> None:
 
 def _lay_out_model(page: Page, result: Result) -> None:
     analysis = result.analysis
-    reading = analysis.series.panel.reading if isinstance(analysis, DemandAnalysis) else None
-    lay_out_model(page, replace(analysis.model, assignments=analysis.assignments, reading=reading))
+    model = replace(analysis.model, assignments=analysis.assignments)
+    if isinstance(analysis, DemandAnalysis):
+        model = replace(model, reading=analysis.series.panel.reading, item_classes=analysis.series.item_classes)
+    lay_out_model(page, model)
 
 
 _HINT = (
@@ -55,6 +68,25 @@ _HINT = (
     "leave the rest as it is."
 )
 SHEETS = [
-    Sheet(overrides.NAME, 80, DemandAnalysis, overrides.HINT, _entries, always, _lay_out_overrides, even_if_empty=True),
-    Sheet("Model", 200, Analysis, _HINT, None, layout=_lay_out_model, even_if_empty=True),
+    Sheet(
+        overrides.NAME,
+        80,
+        DemandAnalysis,
+        overrides.HINT,
+        _entries,
+        always,
+        _lay_out_overrides,
+        even_if_empty=True,
+        purpose="Your own placings and comments, which every run applies",
+    ),
+    Sheet(
+        "Model",
+        200,
+        Analysis,
+        _HINT,
+        None,
+        layout=_lay_out_model,
+        even_if_empty=True,
+        purpose="What Update needs next time",
+    ),
 ]

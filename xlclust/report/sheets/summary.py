@@ -9,7 +9,7 @@ from xlclust.arrays import Bools
 from xlclust.demand.advice import POLICIES
 from xlclust.limits import SHEET_COLUMNS
 from xlclust.model.model import INTERMITTENT
-from xlclust.report import narrative
+from xlclust.report import narrative, summary_page
 from xlclust.report.common_columns import grouped, numbered, representative_names, shares
 from xlclust.report.page import Page, fitted_widths
 from xlclust.report.result import Result
@@ -44,6 +44,9 @@ def _groups(analysis: DemandAnalysis) -> Iterator[Column]:
     yield from _sizes(analysis, groups.values())
     yield representative_names(analysis, groups)
     yield Column("Suggested treatment", "How to plan it", list(map(analysis.treatment, groups)))
+    before, last, following = analysis.totals(groups.values())
+    yield Column("Last year's change", "Of its volume, against the year before", last / before - 1, "change")
+    yield Column("Next year's outlook", "Its forecast, against the last year", following / last - 1, "change")
 
 
 def _classes(analysis: DemandAnalysis) -> Iterator[Column]:
@@ -69,39 +72,63 @@ def _clusters(analysis: TableAnalysis) -> Iterator[Column]:
     yield representative_names(analysis, analysis.numbers)
 
 
-def _layout(page: Page, result: Result) -> None:
-    overview = result.tables.declared("Overview")
-    widths = [min(width, 42) for width in fitted_widths(overview)]
-    widths[0], widths[1] = 22, max(widths[1], 30)
-    if isinstance(result.analysis, DemandAnalysis):
-        widths[-2:] = min(widths[-2], 26), 52
-    page.begin(widths, result.headline, text_columns=SHEET_COLUMNS)
-    page.table(overview, wrap=True)
-    page.paragraphs(*result.sentences)
+def _add_the_record(page: Page, result: Result, sentences: list[str]) -> None:
+    """What follows the first page."""
+    if sentences:
+        page.heading("How the clusters were made")
+        page.paragraphs(*sentences)
     if len(result.tables.get("Demand classes", ())):
         page.heading("The Intermittent group by demand class")
         page.table(result.tables.declared("Demand classes"))
-    if result.notes:
+    if notes := [note for note in result.notes if note not in result.sentences]:
         page.heading("Notes")
-        page.paragraphs(*result.notes)
+        page.paragraphs(*notes)
     page.heading("Facts")
     page.facts(result.facts)
-    page.new_printed_page()
     page.heading("Settings")
     page.facts(narrative.shown_settings(result.analysis))
+
+
+def _demand_layout(page: Page, result: Result) -> None:
+    analysis, (finding, *news) = result.analysis, narrative.news(result.analysis)
+    page.begin([25, 32, 10, 11, 11, 15, 42, 10, 10, 22], result.headline, text_columns=SHEET_COLUMNS, lead=finding)
+    overview = page.table(result.tables.declared("Overview"), wrap=True, points=32)
+    page.paragraphs(*news)
+    page.heading("Volume by cluster", "The paler columns are the forecast.")
+    chart_row = page.reserve(summary_page.CHART_HEIGHT)
+    summary_page.add_attention(page, result)
+    page.heading("ABC by XYZ", "X items are the easiest to forecast, and Z items the hardest.")
+    page.table(result.tables.declared("ABC by XYZ"))
+    if len(result.tables["Intermittent parts"]):
+        page.heading("The intermittent items")
+        page.table(result.tables.declared("Intermittent parts"), wrap=True)
+    summary_page.add_links(page, result)
+    page.new_printed_page()
+    _add_the_record(page, result, [each for each in result.sentences if each not in (finding, *news)])
+    page.begin_chart_data()
+    summary_page.add_volumes(page, analysis, overview, chart_row)
     page.finish(portrait=True)
 
 
+def _table_layout(page: Page, result: Result) -> None:
+    overview = result.tables.declared("Overview")
+    widths = [min(width, 48) for width in fitted_widths(overview)]
+    page.begin([26, max(widths[1], 30), *widths[2:]], result.headline, text_columns=SHEET_COLUMNS)
+    page.table(overview, wrap=True)
+    page.paragraphs(*result.sentences)
+    summary_page.add_links(page, result)
+    page.new_printed_page()
+    _add_the_record(page, result, [])
+    page.finish(portrait=True)
+
+
+_OF_DEMAND = {
+    "Overview": _groups,
+    "ABC by XYZ": summary_page.abc_by_xyz,
+    "Intermittent parts": _parts,
+    "Demand classes": _classes,
+}
 SHEETS = [
-    Sheet(
-        "Summary",
-        0,
-        DemandAnalysis,
-        "",
-        _facts,
-        always,
-        _layout,
-        {"Overview": _groups, "Demand classes": _classes, "Intermittent parts": _parts},
-    ),
-    Sheet("Summary", 0, TableAnalysis, "", _facts, always, _layout, {"Overview": _clusters}),
+    Sheet("Summary", 0, DemandAnalysis, "", _facts, always, _demand_layout, _OF_DEMAND, charts=True),
+    Sheet("Summary", 0, TableAnalysis, "", _facts, always, _table_layout, {"Overview": _clusters}, charts=True),
 ]

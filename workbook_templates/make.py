@@ -21,6 +21,7 @@ from xlclust.sample import add_data_sheet, sample_frame
 SALES, STORES = "Sales!A:AY", "Stores!A:D"
 TOUR = {
     "XLCLUST_DEMAND": f"{SALES}",
+    "XLCLUST_FORECAST": f"{SALES},6",
     "XLCLUST_FEATURES": f"{SALES}",
     "XLCLUST_CLASSIFY": f"{SALES}",
     "XLCLUST_KMEANS": f"{STORES},3",

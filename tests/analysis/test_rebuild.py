@@ -33,7 +33,7 @@ def test_it_keeps_features_and_numbers_though_the_sizes_changed_and_says_so(earl
     assert numbers(xlclust.cluster_demand(data))["seasonal"] == {1}
     assert numbers(rebuilt) == numbers(earlier[0])
     assert list(rebuilt.tables["Scaled centers"]) == list(earlier[0].tables["Scaled centers"])
-    assert "It kept the earlier features" in rebuilt.sentences[0]
+    assert "It kept the earlier features" in " ".join(rebuilt.sentences)
     assert "Model still fits" not in rebuilt.facts
     centres = rebuilt.tables["Scaled centers"].iloc[:, 2:]
     np.testing.assert_allclose([15, 20, 35] @ centres, 0, atol=1e-9)  # so they are this data's, not the saved ones
@@ -45,7 +45,9 @@ def test_a_new_kind_of_demand_is_clearly_better_told_apart_and_takes_the_next_nu
         spiky.iloc[row, [row % 17, 19 + row % 13]] *= 4
     rebuilt = xlclust.cluster_demand(pd.concat([of_sizes(30, 20, 10), spiky]), previous=earlier[1], rebuild=True)
     assert numbers(rebuilt) == numbers(earlier[0]) | {"spiky": {4}}
-    assert "A fresh choice was clearly better, so it has 4 clusters in place of the earlier 3" in rebuilt.sentences[0]
+    assert "A fresh choice was clearly better, so it has 4 clusters in place of the earlier 3" in " ".join(
+        rebuilt.sentences
+    )
     assert set(rebuilt.tables["Changes"].Change) == {"Arrived"}
 
 
@@ -53,7 +55,7 @@ def test_what_the_user_sets_wins_over_memory(earlier):
     rebuilt = xlclust.cluster_demand(of_sizes(30, 20, 10), previous=earlier[1], rebuild=True, features="Trend", k=2)
     assert (list(rebuilt.tables["Feature Importance"].Feature), rebuilt.facts["Clusters"]) == (["Trend"], 2)
     assert numbers(rebuilt)["growing"] == {2}
-    assert "The settings changed" in rebuilt.sentences[0]
+    assert "The settings changed" in " ".join(rebuilt.sentences)
 
 
 def test_a_name_and_a_treatment_of_the_users_own_survive(earlier, tmp_path):

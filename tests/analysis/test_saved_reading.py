@@ -25,13 +25,13 @@ def test_an_item_in_a_second_warehouse_renames_nothing(sales, report, tmp_path):
     for _ in range(2):  # the reading is handed on
         update = xlclust.cluster_demand(later, previous=report)
         assert list(by_series(update).index) == list(sales.Item)
-        assert "0 arrived and 0 left. The model" in update.sentences[0]
+        assert "0 arrived and 0 left. The model" in " ".join(update.sentences)
         report = update.save(tmp_path / f"{report.stem}-next.xlsx")
 
 
 def test_a_setting_overrules_the_saved_keys_and_the_summary_says_that_most_are_new(sales, report):
     update = xlclust.cluster_demand(sales, previous=report, keys=["Item", "Warehouse"])
-    assert "Most series are new" in update.sentences[0]
+    assert "Most series are new" in " ".join(update.sentences)
 
 
 def test_data_in_another_layout_is_read_afresh_with_a_note(sales, report):

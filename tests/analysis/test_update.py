@@ -43,10 +43,10 @@ def test_an_update_keeps_numbers_and_names_and_lists_the_changes(earlier):
     result = xlclust.cluster_demand(data, previous=earlier)
     assert list(result.tables["Clusters"].Size) == [8, 10, 21]
     assert list(result.tables["Clusters"].Name) == list(before.groupby("Cluster")["Cluster Name"].first())
-    changes = result.tables["Changes"].iloc[:, :4].astype(object).fillna(0).to_numpy().tolist()
+    changes = result.tables["Changes"].query("Change != 'ABC'").iloc[:, :4].astype(object).fillna(0).to_numpy().tolist()
     assert changes == [
         [other[1], "Moved", 1, 3],
-        *([name, "Arrived", 0, 3] for name in sorted(newcomers.index)),
+        *([name, "Arrived", 0, 3] for name in newcomers.iloc[:, -12:].sum(axis=1).sort_values(ascending=False).index),
         [other[0], "Left", 1, 0],
     ]
     assert result.facts["Model still fits"] == "Yes"
@@ -63,7 +63,7 @@ def test_a_cluster_may_be_left_empty(earlier):
 
 def test_it_says_when_the_model_no_longer_fits(earlier):
     result = xlclust.cluster_demand(DEMAND * np.linspace(4, 0.3, 36), previous=earlier)
-    assert "should be rebuilt" in result.sentences[0]
+    assert "should be rebuilt" in " ".join(result.sentences)
 
 
 def test_overrides_are_applied_and_carried_on_unchanged(earlier):
@@ -205,7 +205,7 @@ def test_a_workbook_of_format_1_still_opens_whole():
         by_series(result)["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7
     )
     assert result.tables["Changes"].empty
-    assert read_settings(next(read_file(path, "Settings"))) == Settings()
+    assert read_settings(next(read_file(path, "Settings"))) == Settings(backtest=False)
 
 
 def test_a_model_of_format_1_keeps_its_own_scale_for_variance(tmp_path):

@@ -93,7 +93,7 @@ class Interpreter:
 
     def run(self, macro, *arguments):
         step = arguments[1] if macro == "XlclustDo" else None
-        if step:
+        if step not in (None, "rest"):
             self.steps.append(step)
             if len(self.steps) == self.fail_at:
                 return '26:-"A failure for the test."'

@@ -46,6 +46,13 @@ def report(tmp_path, analysis, frame, *options):
     return openpyxl.load_workbook(tmp_path / "data-clusters.xlsx")
 
 
+def test_the_forecast_formula_gives_the_plans_numbers_and_takes_a_bare_row():
+    plan = xlclust.cluster_demand(DEMAND, horizon=3).tables["Plan"]
+    assert_same(result("XLCLUST_FORECAST", cells(DEMAND), 3.0), plan.iloc[:, [0, -3, -2, -1]])
+    bare = result("XLCLUST_FORECAST", [[*[10.0] * 11, 30.0] * 3], 12.0)
+    assert list(bare.iloc[0, 1:]) == pytest.approx([10] * 11 + [30], rel=0.01)
+
+
 def test_the_demand_formulas_give_the_command_lines_numbers(tmp_path):
     sheet = report(tmp_path, "demand", DEMAND, "--k", "4", "--features", "Trend,Mean")["Time Series and Clusters"]
     expected = sheet_table(sheet, "Time Series")

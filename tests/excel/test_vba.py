@@ -151,6 +151,7 @@ def test_a_slow_formula_is_asked_again(host):
 def test_the_formulas_have_their_fixed_signatures_and_short_help():
     assert list(map(usage, FORMULAS)) == [
         "XLCLUST_DEMAND(data, [k], [features], [options])",
+        "XLCLUST_FORECAST(data, [periods], [options])",
         "XLCLUST_FEATURES(data, [cycle], [options])",
         "XLCLUST_CLASSIFY(data, [options])",
         "XLCLUST_KMEANS(data, [k], [scale], [options])",

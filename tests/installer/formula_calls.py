@@ -27,6 +27,7 @@ def calls():
         "a number and a text": ("XLCLUST_DEMAND", [sales, 4.0, "Trend, Seasonality"], "Cluster"),
         "a classic error value": ("XLCLUST_DEMAND", [faulty], 'Cell F3 holds "#N/A"'),
         "a newer error value": ("XLCLUST_DEMAND", [faulty], 'Cell G4 holds "#SPILL!"'),
+        "forecasts": ("XLCLUST_FORECAST", [sales, 3.0], "Crème 東京"),
         "features": ("XLCLUST_FEATURES", [sales], "Flat Spots"),
         "one bare row": ("XLCLUST_FEATURES", [[sales[1][3:]], 12.0], "Flat Spots"),
         "classes": ("XLCLUST_CLASSIFY", [sales], "CV²"),

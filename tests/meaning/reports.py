@@ -107,7 +107,7 @@ class Chart:
     def _values(self, source):
         sheet, address = (getattr(source, "numRef", None) or source.strRef).f.split("!")
         cells = self.book[sheet.strip("'")][address]
-        return [row[0].value for row in cells] if isinstance(cells, tuple) else [cells.value]
+        return [cell.value for row in cells for cell in row] if isinstance(cells, tuple) else [cells.value]
 
     def _words(self, title):
         if title is None or title.tx is None:

@@ -28,7 +28,7 @@ def with_events():
     frame.iloc[3, -1] *= 0.2
     frame.iloc[57, -6:] *= 0.4
     frame.iloc[6, -3:] *= 2
-    frame.iloc[59, -6:] *= np.linspace(0.97, 0.6, 6)
+    frame.iloc[59, -6:] *= np.linspace(0.9, 0.55, 6)
     return frame
 
 

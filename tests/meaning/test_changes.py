@@ -35,7 +35,7 @@ def assert_verdict(report, verdict):
 
 
 def changes(report, key):
-    table = report.table("Changes", key).astype(object)
+    table = report.table("Changes", key).query("Change in ('Moved', 'Arrived', 'Left')").iloc[:, :6].astype(object)
     return table.where(table.notna(), None).to_numpy().tolist()
 
 

@@ -194,7 +194,8 @@ def test_a_history_has_the_middle_80_percent_the_median_and_the_representative(n
     np.testing.assert_allclose(representative.y, members.loc[name])
     assert [series.x for series in history.series] == [MONTHS] * 4
     assert history.title == titles(demand())[number - 1]
-    assert history.legend_entries == ["Members", "Median", f"Representative of {number}: {name}"]
+    assert [each.name for each in history.series[1:]] == ["Members", "Median", f"Representative of {number}: {name}"]
+    assert history.legend is None
 
 
 @pytest.mark.parametrize("number", [1, 2, 3])
@@ -253,7 +254,10 @@ def test_the_selected_features_have_the_dark_bars():
 )
 def test_each_curve_shows_what_its_title_says_by_number_of_clusters(position, column, title, expected):
     curve = arrests().charts("K-means summary")[position]
-    (series,) = curve.series
+    series, in_use = curve.series
+    np.testing.assert_array_equal(in_use.y, np.where(np.arange(1, 11) == 4, series.y, np.nan))
+    bars = series.drawn.errBars
+    assert (bars and bars.plus.numRef.f) == ("'K-means summary'!$I$5:$I$14" if position == 2 else None)
     assert (curve.title, curve.x_title, curve.y_title, series.name) == (title, "Clusters (4 in use)", column, column)
     assert series.x == list(range(1, 11))
     np.testing.assert_allclose(series.y[:8], expected[:8], atol=0.05 if position == 2 else 1e-8)

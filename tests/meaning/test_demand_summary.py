@@ -60,8 +60,8 @@ def test_the_overview_gives_each_group_its_share_of_the_items_and_of_the_volume(
     assert list(overview["Share of volume"]) == pytest.approx(SHARES)
     assert plain(overview.Representative) == ["steady 350", "growing 100", None, None]
     assert list(overview["Suggested treatment"][2:]) == [
-        "Set stock by reorder point or make to order. If a forecast is needed, use Croston's method (SBA).",
-        "See each item's Note for the reason, and plan it by hand meanwhile.",
+        "Forecast with Blend, which won the backtest. Stock each part of the group by its own policy.",
+        "Too short to backtest, so the Plan uses Blend. Each item's Note gives the reason.",
     ]
 
 
@@ -174,9 +174,10 @@ def test_a_clusters_features_are_its_members_means_in_their_own_units(result):
 )
 def test_without_clusters_the_summary_and_each_note_say_why(series, options, why, tmp_path):
     result = run(series | {"Christmas": CHRISTMAS, "Easter": np.roll(CHRISTMAS, 4), "slow": SPORADIC}, **options)
-    assert lines(book_of(result, tmp_path)["Summary"])[:3] == [
+    said = lines(book_of(result, tmp_path)["Summary"])
+    assert [*said[:2], said[3]] == [
         f"{len(series) + 3} series classified, but not clustered",
-        f"There are no clusters, because {why}. Each series still has its demand class.",
+        f"There are no clusters, because {why}. Each series still has its plan.",
         "Of the intermittent series, 2 sell in the same months each year and should be planned by season: filter on "
         "Seasonal to find them.",
     ]

@@ -25,15 +25,16 @@ def decimals(cell):
         (demand, "Summary", "Representative", {"Share of items", "Share of volume"}),
         (demand, "Summary", "Class", {"Share of items", "Share of volume"}),
         (demand, "ABC by cluster", "A", {"Share of volume"}),
-        (demand, "Seasonal indices", "January", {"Share of members agreeing"}),
+        (demand, "Seasonal indices", "January", {"Share of volume", "Agreement"}),
         (demand, "Feature Importance", "Feature", set()),
     ],
 )
 def test_shares_and_nothing_else_are_shown_as_percentages(build, sheet, heading, shares):
     columns = build().cells(sheet, heading)
     assert shares <= set(columns)
+    changes = {"Last year's change", "Next year's outlook"}
     for name, cells in columns.items():
-        assert all(cell.number_format.endswith("%") == (name in shares) for cell in numbers(cells)), name
+        assert all(cell.number_format.endswith("%") == (name in shares | changes) for cell in numbers(cells)), name
     assert all(0 <= round(cell.value, 9) <= 1 for name in shares for cell in columns[name])
 
 
@@ -43,15 +44,15 @@ def test_counts_are_shown_whole_and_measures_to_about_three_digits():
     assert {name: decimals(columns[name][0]) for name in expected} == expected
 
 
-def test_each_methods_value_has_the_digits_that_its_own_size_needs():
-    columns = arrests().cells("Optimal clusters", "Method")
-    shown = {method.value: decimals(cell) for method, cell in zip(columns["Method"], columns["Value"], strict=True)}
-    assert (shown["Calinski-Harabasz"], shown["PBM"], shown["Silhouette"]) == (1, 2, 3)
+def test_a_column_or_a_row_of_like_values_has_one_number_of_decimals():
+    assert {decimals(cell) for cell in arrests().cells("Optimal clusters", "Method")["Value"]} == {2}
+    grid = arrests().cells("Optimal clusters", "Index")
+    assert all(len({decimals(grid[f"k = {k}"][row]) for k in range(2, 10)}) == 1 for row in range(17))
 
 
 def test_tiny_values_are_not_shown_as_zero():
     columns = table_report(RUSPINI * 1e-6, k=4).cells("Clusters", "Size")
-    assert {cell.number_format for cell in columns["x"]} == {"0.00E+00"}
+    assert {cell.number_format for cell in columns["x"]} == {"0.0000000"}
 
 
 @pytest.mark.parametrize(

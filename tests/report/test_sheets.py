@@ -91,7 +91,10 @@ def references(sheet):
 
 def test_charts_draw_on_their_own_sheet(book):
     assert {sheet.title: len(sheet._charts) for sheet in book if sheet._charts} == {
+        "Summary": 1,
+        "Item": 1,
         "Clusters": 6,
+        "Seasonal indices": len(sheet_table(book["Seasonal indices"], "Profile")),
         "Feature Importance": 1,
         "K-means summary": 3,
     }
@@ -101,7 +104,9 @@ def test_charts_draw_on_their_own_sheet(book):
 
 def test_the_curves_point_at_their_columns(result, book):
     sheet = book["K-means summary"]
-    for reference, heading in zip(references(sheet), ["WCSS", "Silhouette score", "Gap statistic"], strict=True):
+    for reference, heading in zip(
+        list(references(sheet))[::2], ["WCSS", "Silhouette score", "Gap statistic"], strict=True
+    ):
         plotted = np.array([row[0].value for row in sheet[reference.split("!")[1]]], dtype=float)
         np.testing.assert_allclose(plotted, result.tables["K-means summary"][heading])
 

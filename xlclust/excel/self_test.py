@@ -31,6 +31,7 @@ PATIENCE = 180  # seconds for one click
 # A formula's data, and its next argument: as typed, and as a number or a column's heading. The rest get just Items.
 ARGUMENTS: dict[str, tuple[str, str, Any]] = {
     "XLCLUST_DEMAND": ("Sales", "", None),
+    "XLCLUST_FORECAST": ("Sales", "", None),
     "XLCLUST_FEATURES": ("Sales", "", None),
     "XLCLUST_CLASSIFY": ("Sales", "", None),
     "XLCLUST_KMEANS": ("Items", ",3", 3.0),
@@ -136,7 +137,8 @@ class Trial:
             mine.range(address).formula = formula
         before = self.rows("Mine")[0][0]
         sale.value += 480
-        self.cluster_demand()
+        self.press("demand")
+        self.expect_series("Time Series", "Mean")  # the clusters keep their numbers, which a formula does not know
         _expect(self.names() == names, f"The sheets changed to {', '.join(self.names())}.")
         total, count = (row[0] for row in self.rows("Mine")[:2])
         followed = isinstance(total, float) and total != before and count

@@ -50,9 +50,7 @@ def news(analysis: DemandAnalysis) -> list[str]:
     said = [_on_the_totals(analysis), series.panel.on_the_last_period, attention.range_wide_move]
     said += _on_the_update(analysis, "series")
     if not analysis.has_clusters:
-        said.append(
-            f"There are no clusters, because {analysis.why_no_clusters}. Each series still has its demand class."
-        )
+        said.insert(0, f"There are no clusters, because {analysis.why_no_clusters}. Each series still has its plan.")
     else:
         said += _on_an_attribute(series.columns, analysis.clustering.rows, analysis.clustering.fit.labels, "cluster")
     profiles = analysis.plan.past.seasons.profile_of

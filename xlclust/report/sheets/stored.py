@@ -64,7 +64,7 @@ def _lay_out_model(page: Page, result: Result) -> None:
 
 
 _HINT = (
-    "Update reads this sheet to put next month's data in the same clusters. You may reword a Name or a Treatment; "
+    "Update reads this sheet to put next month's data in the same clusters. You may reword a Name or give a Treatment; "
     "leave the rest as it is."
 )
 SHEETS = [

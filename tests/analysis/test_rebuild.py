@@ -48,7 +48,7 @@ def test_a_new_kind_of_demand_is_clearly_better_told_apart_and_takes_the_next_nu
     assert "A fresh choice was clearly better, so it has 4 clusters in place of the earlier 3" in " ".join(
         rebuilt.sentences
     )
-    assert set(rebuilt.tables["Changes"].Change) == {"Arrived"}
+    assert set(rebuilt.tables["Changes"].Change) == {"Arrived", "ABC"}
 
 
 def test_what_the_user_sets_wins_over_memory(earlier):

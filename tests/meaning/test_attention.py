@@ -44,8 +44,8 @@ def test_each_event_is_named_with_what_was_expected_and_the_most_at_stake_comes_
     reasons = {
         "item 57": ("Level down, last 6 months", 6),
         "item 59": ("Turned down, last 6 months", 6),
-        "item 31": ("Spiked, last month", 1),
         "item 30": ("Stopped, last 3 months", 3),
+        "item 31": ("Spiked, last month", 1),
         "item 6": ("Level up, last 3 months", 3),
         "item 3": ("Dropped, last month", 1),
     }

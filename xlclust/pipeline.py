@@ -1,6 +1,7 @@
 """From grids of cells to a result. Python, the command line, the buttons and the formulas all come through here."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from xlclust.analysis import Analysis, DemandAnalysis, TableAnalysis
 from xlclust.analysis.assortment import Assortment
@@ -11,6 +12,7 @@ from xlclust.intake.panel import read_panel
 from xlclust.intake.table import read_table
 from xlclust.model.model import Model
 from xlclust.model.overrides import Overrides, OverridesSheet
+from xlclust.option_values import AUTOMATIC
 from xlclust.progress import announce
 from xlclust.report.preview import Preview
 from xlclust.report.result import Result
@@ -31,6 +33,8 @@ def run(
     The `previous` model lends its settings and reading, and is applied or, on request, rebuilt. One that is only
     `remembered` is rebuilt, if it is of the same series.
     """
+    if analysis == "demand" and settings.scale == AUTOMATIC:  # the features have scales of their own
+        settings = replace(settings, scale="standardize")
     notes: list[str] = []
     saved, by_heading = previous, bool(previous) and not (settings.rebuild and settings.columns)
     if previous:

@@ -187,7 +187,10 @@ class Settings:
         values.cluster_counts,
     )
     scale: str = _both(
-        "Scale", "How the variables are scaled before clustering.", ("none", "center", "standardize"), "standardize"
+        "Scale",
+        "automatic standardises; for a table it first takes logarithms of skewed amounts and sets isolated rows aside.",
+        (AUTOMATIC, "none", "center", "standardize"),
+        AUTOMATIC,
     )
     algorithm: str = _both("Algorithm", "The k-means algorithm.", defaults.ALGORITHMS, defaults.ALGORITHM)
     distance: str = _both(

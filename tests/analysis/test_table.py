@@ -74,7 +74,16 @@ def test_the_report_counts_rows_and_keeps_the_skipped_ones(tmp_path):
         148,
     ]
     rows = sheet_table(book["Rows and Clusters"], "Row")
-    assert list(rows.columns) == ["Row", "Cluster", "Distance to center", "Silhouette", *IRIS.columns, "Note"]
+    assert list(rows.columns) == [
+        "Row",
+        "Cluster",
+        "Distance to center",
+        "Silhouette",
+        *IRIS.columns,
+        "Note",
+        "Cluster Name",
+        "Nearest cluster",
+    ]
     assert (rows.Cluster[9], rows.Note[9]) == ("Unclustered", 'Skipped: cell B11 holds "?", which is not a number.')
     assert len(book["Clusters"]._charts) == 3
 

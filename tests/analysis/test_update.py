@@ -205,7 +205,7 @@ def test_a_workbook_of_format_1_still_opens_whole():
         by_series(result)["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7
     )
     assert result.tables["Changes"].empty
-    assert read_settings(next(read_file(path, "Settings"))) == Settings(backtest=False)
+    assert read_settings(next(read_file(path, "Settings"))) == Settings(backtest=False, scale="standardize")
 
 
 def test_a_model_of_format_1_keeps_its_own_scale_for_variance(tmp_path):

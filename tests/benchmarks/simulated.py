@@ -46,3 +46,29 @@ def cloud(seed):
         size=(shape[0], 1)
     )
     return (np.exp(random.uniform(0.3, 0.6) * rows) if kind == "skewed" else rows), kind
+
+
+def other_cloud(seed):
+    """Return (rows, kind) for one cloud of a less tidy shape."""
+    random = np.random.default_rng([3, seed])
+    count, columns = int(random.integers(80, 900)), int(random.integers(2, 8))
+    normal, along = random.normal(size=(count, columns)), random.normal(size=(count, 1))
+    shapes = {
+        "heavy-tailed": normal / np.sqrt(random.chisquare(4, (count, 1)) / 4),
+        "amounts": np.exp(0.9 * normal + 0.8 * along),
+        "curved": 0.45 * normal + np.where(np.arange(columns) % 2, 0.5 * along**2, along),
+        "shares": random.dirichlet(np.full(columns + 1, 2), count)[:, 1:],
+        "ratings": np.clip(np.round(4 + normal + along), 1, 7),
+        "fanning": along + np.exp(0.4 * along) * 0.6 * normal,
+    }
+    kind = list(shapes)[seed % len(shapes)]
+    return shapes[kind], kind
+
+
+def segments(seed):
+    """Return (rows, each row's segment) for 2 to 5 log-normal segments in 5 columns."""
+    random = np.random.default_rng([4, seed])
+    k, spread = int(random.integers(2, 6)), random.uniform(0.25, 0.6)
+    truth = np.repeat(np.arange(k), random.integers(40, 200, k))
+    centers = _centers(k, 5, spread * random.uniform(4.5, 7), random) + random.uniform(2, 8, 5)
+    return np.exp(centers[truth] + random.normal(0, spread, (len(truth), 5))), truth

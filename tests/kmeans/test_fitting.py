@@ -92,3 +92,12 @@ def test_wcss_never_rises_with_k_however_poor_the_search(seed):
 @parametrize_with_checks([xlclust.KMeans()])
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("away", [45, 300])
+def test_a_dozen_far_rows_that_a_sample_would_miss_get_their_cluster(away):
+    x = np.random.default_rng(0).normal(size=(50_000, 8))
+    x[::2, 0] += 10
+    x[:12, 1] += away
+    x[:12, 2] += away
+    assert list(best_fit(x, 3, Search(starts=5)).sizes) == [24_994, 24_994, 12]

@@ -79,7 +79,7 @@ def test_the_report_names_the_features_and_leaves_structure_to_the_one_test(dist
     assert list(table.Why[1:].str.contains("is new beside")) == list(table.Selected[1:] == "Yes")
     text = said(distinct, tmp_path)
     assert f"compared on {table.Feature[0]}, " in text
-    assert "The runner-up was" in text
+    assert "Its runner-up was" in text
 
 
 def test_no_cluster_holds_under_one_percent():

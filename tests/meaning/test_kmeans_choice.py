@@ -1,6 +1,5 @@
 """The Optimal clusters sheet: the vote, and the reason for the k in use."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -50,8 +49,7 @@ def reason(report):
 
 
 def panel(report):
-    choices = re.split(", | and ", reason(report).partition(": ")[2].rstrip("."))
-    return {name: int(k) for name, _, k in (choice.rpartition(" ") for choice in choices)}
+    return dict(report.table(SHEET, "Points").iloc[:, :2].to_numpy().tolist())
 
 
 def continuum(count):
@@ -105,47 +103,44 @@ def test_the_tally_has_most_votes_first_and_the_smaller_k_on_a_tie(voted):
 
 
 def test_a_sentence_names_the_consensus_and_the_runner_up(voted):
-    assert "The consensus is 2 clusters, with 10 votes. The runner-up is 8, with 4." in voted.text(SHEET)
+    assert "The consensus of the indices is 2 clusters, with 10 votes, and their runner-up is 8, with 4." in reason(
+        voted
+    )
+    assert reason(voted) in voted.lines()
 
 
 @pytest.mark.parametrize(("ks", "at_an_end"), [(range(2, 9), False), (range(4, 9), True), (range(2, 5), True)])
 def test_a_consensus_at_either_end_of_the_range_is_doubted(ks, at_an_end):
     text = table_report(RUSPINI, k=ks, scale="none").text(SHEET)
-    assert "The consensus is 4 clusters" in text
+    assert "The consensus of the indices is 4 clusters" in text
     assert (AT_AN_END in text) == at_an_end
 
 
 def test_a_fixed_k_is_put_down_to_the_user_whatever_the_vote():
-    assert reason(arrests()) == "The report uses 4 clusters. It was set by the user."
-    assert "The consensus is 2 clusters" in arrests().text(SHEET)
+    assert reason(arrests()).startswith("The report uses 4 clusters. It was set by the user.")
+    assert "The consensus of the indices is 2 clusters" in arrests().text(SHEET)
 
 
-def test_the_panel_is_five_of_the_methods_and_a_mixture(voted):
-    assert reason(voted).startswith("The report uses 2 clusters. It was chosen by a panel")
-    assert "the mixture counts two and a half times" in reason(voted)
-    members, found = ("Calinski-Harabasz", "Hartigan", "Krzanowski-Lai", "Gap", "Silhouette"), panel(voted)
-    assert found.pop("Gaussian mixture")
+def test_the_panel_shows_every_vote_that_counts(voted):
+    found, table = panel(voted), voted.table(SHEET, "Points")
+    bic = voted.table(SHEET, "BIC").set_index("Number of clusters").BIC
+    assert found.pop("Mixture, highest BIC") == bic.idxmax()
+    assert found.pop("Mixture, first peak") == (bic.diff(-1) >= 0).idxmax()
+    members = ("Dunn", "Calinski-Harabasz", "Hartigan", "Krzanowski-Lai", "Silhouette")
     assert found == {method: ARRESTS_IN_R["best_k"][in_r(method)] for method in members}
-
-
-@pytest.mark.parametrize(("ks", "rivals", "mixture_wins"), [(range(2, 9), 2, True), (range(3, 9), 3, False)])
-def test_the_mixture_outweighs_two_methods_but_not_three(ks, rivals, mixture_wins):
-    report = table_report(RUSPINI[["y"]], k=ks)
-    methods = panel(report)
-    mixture = methods.pop("Gaussian mixture")
-    ((favourite, votes),) = Counter(methods.values()).most_common(1)
-    assert (votes, mixture in methods.values()) == (rivals, False), "the example no longer shows the case"
-    assert report.facts["Clusters"] == (mixture if mixture_wins else favourite)
+    points = table.groupby("Choice").Points.sum()
+    assert reason(voted).startswith(f"The report uses {points.idxmax()} clusters.")
+    assert f"gave it {points.max():g} of {points.sum():g} points" in reason(voted)
 
 
 def test_the_mixture_finds_the_number_of_bell_shaped_groups():
     rows = stacked(*[ring(0, 0, 5, radius=10)] * 40) + np.random.default_rng(0).normal(size=(200, 2))
-    assert panel(table_report(rows))["Gaussian mixture"] == 5
+    assert panel(table_report(rows))["Mixture, highest BIC"] == 5
 
 
 def test_the_reason_says_what_k_was_before_tidying():
     report = table_report(stacked(ring(0, 0, 12), ring(3, 0, 10), ring(50, 0, 8)), k=3, scale="none", merge=2)
-    assert reason(report) == (
+    assert reason(report).startswith(
         "The report uses 2 clusters. It was set by the user. That was 3, "
         "before the steps that the Summary's notes list."
     )

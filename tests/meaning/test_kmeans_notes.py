@@ -78,7 +78,7 @@ def test_a_note_says_when_the_costly_measures_use_a_sample():
 def test_notes_say_when_the_starts_use_a_sample_and_a_sheet_is_left_out():
     report = table_report(stacked(blob(0, 0, 30_000), blob(20, 20, 20_001)), k=range(2, 4), starts=1)
     assert sum(sizes(report)) == 50_001
-    assert "The starts competed on a seeded sample of 50,000 rows; the best was fitted to all." in report.notes
+    assert "The starts competed on a seeded sample of the rows; the best were fitted to all." in report.notes
     assert "The table is too large for a sheet of its rows at every k, so there is none." in report.notes
     assert "Rows at every k" not in report.tables
     assert "Rows at every k" in many_rows().tables
@@ -114,4 +114,6 @@ def test_a_note_says_when_a_fit_ran_out_of_iterations():
 def test_a_column_of_mostly_equal_values_is_screened_by_its_ordinary_standard_deviation():
     """That of y is 1.97, so the limit lies at 5.9."""
     frame = pd.DataFrame({"x": np.linspace(0, 1, 30), "y": [0] * 27 + [1.5, 4.5, 10]})
-    assert list(table_report(frame, k=2, outliers=3).labels == "Unclustered") == [False] * 29 + [True]
+    assert list(table_report(frame, k=2, outliers=3, scale="standardize").labels == "Unclustered") == [False] * 29 + [
+        True
+    ]

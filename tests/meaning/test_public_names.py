@@ -15,7 +15,18 @@ MEASURES = [
 ]
 CLUSTERS = ["Cluster", "Name", "Size", *MEASURES, "Stability", "Stability reading"]
 CHANGES = ["Change", "Previous cluster", "Cluster", "Previous name", "Name"]
-ROWS = ["Row", "Cluster", "Distance to center", "Silhouette", "name", "Murder", "Rape", "Note"]
+ROWS = [
+    "Row",
+    "Cluster",
+    "Distance to center",
+    "Silhouette",
+    "name",
+    "Murder",
+    "Rape",
+    "Note",
+    "Cluster Name",
+    "Nearest cluster",
+]
 SERIES = [
     "Time Series",
     "Cluster",
@@ -71,6 +82,10 @@ SHARED = {
         ],
     ),
     "Optimal clusters": ("Optimal clusters", ["Method", "Optimal clusters", "Value"]),
+    "Panel": (None, ["Method", "Choice", "Points"]),
+    "Mixtures": (None, ["Number of clusters", "BIC"]),
+    "Center distances": ("Clusters", ["Cluster", "Name", "To 1", "To 2", "To 3"]),
+    "Plot axes": (None, ["Variable", "Component 1", "Component 2"]),
     "Votes": ("Optimal clusters", ["Number of clusters", "Votes"]),
     "Index values": (
         "Optimal clusters",
@@ -82,6 +97,7 @@ SHARED = {
     ),
 }
 TABLE = SHARED | {
+    "Profiles": ("Profiles", ["Column", "All", "Cluster 1", "Cluster 2", "Cluster 3"]),
     "Overview": ("Summary", ["Cluster", "Name", "Members", "Share of rows", "Representative"]),
     "Clusters": ("Clusters", [*CLUSTERS, "Murder", "Rape"]),
     "Scaled centers": ("Clusters", ["Cluster", "Name", "Murder", "Rape"]),
@@ -198,6 +214,7 @@ TABLES = {
 }
 
 TABLE_SHEETS = [
+    "Profiles",
     "Clusters",
     "Rows and Clusters",
     "Representatives",
@@ -230,6 +247,7 @@ SHEETS = {
 }
 
 COUNTS = ["Variables", "Rows", "Rows skipped", "Observations used", "Clusters", "Structure", "Version"]
+TABLE_COUNTS = [*COUNTS[:3], "Rows set aside", *COUNTS[3:]]
 READING = [
     "Series",
     "Periods read",
@@ -246,8 +264,8 @@ READING = [
     "Model",
 ]
 FACTS = {
-    "table": ["Input", *COUNTS],
-    "table update": ["Input", *COUNTS, "Model still fits"],
+    "table": ["Input", *TABLE_COUNTS],
+    "table update": ["Input", *TABLE_COUNTS, "Model still fits"],
     "demand": ["Input", *READING, *COUNTS],
     "demand update": ["Input", *READING, *COUNTS, "Model still fits"],
 }

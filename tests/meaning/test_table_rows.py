@@ -39,8 +39,8 @@ def test_a_skipped_row_has_a_reason_and_no_measures(with_a_gap):
 
 def test_representatives_are_the_nearest_rows_even_after_a_skipped_one(with_a_gap):
     used = with_a_gap.table("Rows and Clusters", "Row").drop(2)
-    nearest = used.loc[used.groupby("Cluster")["Distance to center"].idxmin()].drop(columns="Note")
-    found = with_a_gap.table("Representatives", "Row").drop(columns="Note")
+    nearest = used.loc[used.groupby("Cluster")["Distance to center"].idxmin()].drop(columns=["Note", "Nearest cluster"])
+    found = with_a_gap.table("Representatives", "Row").drop(columns=["Note", "Nearest cluster"])
     assert found.to_numpy().tolist() == nearest.to_numpy().tolist()
     assert list(with_a_gap.tables["Overview"].Representative) == list(nearest.name)
 

@@ -109,7 +109,7 @@ def test_a_name_has_the_two_farthest_variables_in_the_order_of_the_columns():
 
 def test_clusters_that_would_share_a_name_are_told_apart():
     frame = stacked(ring(0, 0, 30), ring(100, 0, 12), ring(120, 0, 8))[["x"]]
-    assert names(table_report(frame, k=3)) == ["Low x", "High x, type 1", "High x, type 2"]
+    assert names(table_report(frame, k=3)) == ["Low x", "X about 100", "X about 120"]
 
 
 def test_a_sentence_names_the_variables():
@@ -122,26 +122,30 @@ def test_a_sentence_gives_the_share_of_variation_explained():
 
 
 @pytest.mark.parametrize(
-    ("silhouette", "word", "sentence"),
-    [
-        (0.705, "Strong", "The clusters are well separated."),
-        (0.695, "Reasonable", "The clusters are distinct, with some rows on the borders."),
-        (0.505, "Reasonable", "The clusters are distinct, with some rows on the borders."),
-        (0.495, "Weak", "The clusters overlap: many rows lie between two of them."),
-    ],
+    ("silhouette", "columns", "word"),
+    [(0.705, 12, "Strong"), (0.695, 12, "Reasonable"), (0.505, 4, "Reasonable"), (0.495, 4, "Weak")],
 )
-def test_structure_is_strong_above_a_silhouette_of_0_7_and_reasonable_above_0_5(silhouette, word, sentence):
+def test_structure_is_strong_above_a_silhouette_of_0_7_and_reasonable_above_0_5(silhouette, columns, word):
     labels = np.repeat([0, 1], [80, 40])
-    noise = np.random.default_rng(0).normal(size=(120, 12)) * np.where(labels, 1.2, 1)[:, None]
+    noise = np.random.default_rng(0).normal(size=(120, columns)).clip(-2, 2)
 
     def rows(apart):
-        return noise + apart * np.outer(labels, np.eye(12)[0])
+        return noise + apart * np.outer(labels, np.eye(columns)[0])
 
-    apart = brentq(lambda apart: silhouette_score(rows(apart), labels) - silhouette, 1, 100)
+    apart = brentq(lambda apart: silhouette_score(rows(apart), labels) - silhouette, 0.1, 100)
     report = table_report(pd.DataFrame(rows(apart)).add_prefix("x"), k=2, scale="none")
     assert list(report.labels) == list(labels + 1)
     assert report.facts["Structure"] == word
-    assert f"{sentence} They explain" in report.text()
+
+
+def test_the_verdict_goes_cluster_by_cluster():
+    """In standard deviations, the first two lie 3 apart and the third 12 from them."""
+    rows = (
+        np.random.default_rng(0).normal(size=(330, 4)) + np.repeat([0, 3, 15], [160, 120, 50])[:, None] * np.eye(4)[0]
+    )
+    report = table_report(pd.DataFrame(rows).add_prefix("x"), k=3, scale="none")
+    assert "Cluster 3 is well separated. Clusters 1 and 2 shade into their neighbours" in report.text()
+    assert report.facts["Structure"] == "Reasonable"
 
 
 def test_an_even_spread_has_no_structure_despite_its_silhouette():

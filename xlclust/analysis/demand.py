@@ -84,7 +84,7 @@ class DemandAnalysis(Analysis):
         return study.fits[best], (
             "The Automatic model weighed how much of the series' behaviour each number explains, how far apart its "
             "clusters stand and whether words can tell them apart, against the effort of managing more."
-            + "".join(f" The runner-up was {k}." for k in others[:1])
+            + "".join(f" Its runner-up was {k}." for k in others[:1])
         )
 
     @cached_property

@@ -1,6 +1,6 @@
 """The Table analysis: k-means on any rows of numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from xlclust.analysis.base import Analysis, Fitted
+from xlclust.analysis.table_names import cluster_names
 from xlclust.arrays import Cells, Floats, Ints
 from xlclust.cells import cell_text, is_filled
 from xlclust.errors import InputError
 from xlclust.intake.table import Table
 from xlclust.kmeans.distances import cluster_means, silhouettes
-from xlclust.kmeans.scaling import Scaling, constant_columns
+from xlclust.kmeans.scaling import Scaling, constant_columns, logarithms, shifts_for_logarithms
 from xlclust.model.building import continued_from
 from xlclust.model.clustering import Clustering
-from xlclust.model.model import FEWEST_ROWS, UNCLUSTERED, Model
-from xlclust.wording import counted, quoted
+from xlclust.model.model import UNCLUSTERED, Model
+from xlclust.model.screening import FEWEST_ROWS, set_aside
+from xlclust.wording import counted, listed, quoted
 
-MOST_ROWS_REMEMBERED = 200_000
-NOTABLE_DEVIATIONS = 0.5  # from the overall mean, for a variable to enter a cluster's name
-WORDS_IN_A_NAME = 2
+MOST_ROWS_REMEMBERED, MOST_ROWS_NAMED = 200_000, 5
 CLEARLY_BETTER_SILHOUETTE = 0.05
 
 
@@ -64,7 +64,9 @@ class TableAnalysis(Analysis):
         return bool(fresh.silhouettes.mean() > kept.silhouettes.mean() + CLEARLY_BETTER_SILHOUETTE)
 
     def _names(self, clustering: Clustering) -> list[str]:
-        return _cluster_names(self.table.variables, self.table.values[clustering.rows], clustering.fit.labels)
+        x, labels = clustering.x, clustering.fit.labels
+        offsets = (cluster_means(x, labels) - x.mean(axis=0)) / np.where(constant_columns(x), np.inf, x.std(axis=0))
+        return cluster_names(self.table.variables, offsets, cluster_means(self.table.values[clustering.rows], labels))
 
     def _predict(self, model: Model) -> Clustering:
         return model.predict(self.table.values, self._usable)
@@ -97,14 +99,48 @@ class TableAnalysis(Analysis):
         return by_name if len(by_name) == len(self.clusters) and "" not in by_name else {}
 
     @cached_property
-    def outliers(self) -> Ints:
-        return self._usable[~np.isin(self._usable, self.clustering.rows)]
+    def set_aside(self) -> dict[int, str]:
+        """Why each row that has all its numbers is in no cluster."""
+        clustering, table, limit = self.clustering, self.table, self.settings.outliers or 0
+        reasons = dict.fromkeys(
+            clustering.outliers.tolist(), f"Screened out: over {limit:g} robust standard deviations from a median."
+        )
+        for row, scaled in zip(
+            clustering.isolated.tolist(), self.model.scaling.apply(table.values[clustering.isolated]), strict=True
+        ):
+            at = int(np.abs(scaled - self.model.centers[self.nearest[row] - 1]).argmax())
+            value = f"{table.variables[at]} ({table.values[row, at]:,.15g})"
+            reasons[row] = f"Set aside as far from every other row, above all in {value}."
+        return dict(sorted(reasons.items()))
+
+    @cached_property
+    def nearest(self) -> Cells:
+        """For each row in no cluster that has at least half its numbers, the nearest by those."""
+        nearest, rows = np.full(len(self.clusters), None), np.flatnonzero(self.clusters == UNCLUSTERED)
+        x = self.model.scaling.apply(self.table.values[rows])
+        enough = (np.isfinite(x).mean(axis=1) >= 0.5) & ~np.isin(rows, self.table.totals)
+        squares = [np.nansum((x[enough] - center) ** 2, axis=1) for center in self.model.centers]
+        nearest[rows[enough]] = (np.argmin(squares, axis=0) + 1).tolist()
+        return nearest
+
+    @property
+    def preparation(self) -> list[str]:
+        """What the automatic scale did to which column and row."""
+        said, alone = [], np.sort(self.clustering.isolated)
+        if logged := list(compress(self.table.variables, self.model.scaling.shifts)):
+            said.append(f"Logarithms were taken of the heavily skewed {listed(logged, most=30)}.")
+        for row, name in zip(alone[:MOST_ROWS_NAMED].tolist(), self.names_of(alone), strict=False):
+            where = f"Row {self.table.row_numbers[row]}"
+            said.append(f"{where}{f' ({name})' * (name != where)}: {self.set_aside[row]}")
+        if (more := len(alone) - MOST_ROWS_NAMED) > 0:
+            said.append(f"{counted(more, 'more row')} set aside likewise: see the Note column.")
+        return said
 
     @cached_property
     def notes(self) -> list[str]:
-        notes, variables = list(self.reading_notes), self.table.variables
-        if len(self.outliers):
-            notes.append(f"{counted(len(self.outliers), 'row')} screened out as outliers before the fit.")
+        notes, variables = [*self.reading_notes, *self.preparation], self.table.variables
+        if count := len(self.clustering.outliers):
+            notes.append(f"{counted(count, 'row')} screened out as outliers before the fit.")
         if (constant := constant_columns(self.values)).any() and not self.previous:
             notes.append(f"The same in every row, and so of no effect: {quoted(compress(variables, constant))}.")
         return notes
@@ -117,25 +153,13 @@ class TableAnalysis(Analysis):
     def silhouettes_under(self, labels: Cells) -> Floats:
         """Each row's silhouette under the user's own labels; NaN for a row with none."""
         rows, settings = self._usable, self.settings
-        x = Scaling.of(self.table.values[rows], settings.scale).apply(self.table.values[rows])
-        labelled = is_filled(labels[rows])
+        labelled, values = is_filled(labels[rows]), self.table.values[rows]
+        shifts = shifts_for_logarithms(values) * (settings.scale == "automatic")
+        alone = set_aside(logarithms(values, shifts), replace(settings, outliers=None))[0]
+        x = Scaling.of(values[~alone], settings.scale, shifts).apply(values)
         names, codes = np.unique(labels[rows][labelled], return_inverse=True)
         if len(names) < 2:
             raise InputError("Silhouettes need at least two different labels.")
         scores = np.full(len(labels), np.nan)
         scores[rows[labelled]] = silhouettes(x[labelled], codes, settings.sample_size, settings.seed)
         return scores
-
-
-def _cluster_names(variables: list[str], values: Floats, labels: Ints) -> list[str]:
-    """Each cluster is named after the variables on which it is farthest from the overall mean."""
-    names, spread = [], np.where(constant_columns(values), np.inf, values.std(axis=0))
-    for center in (cluster_means(values, labels) - values.mean(axis=0)) / spread:
-        notable = [at for at in np.argsort(-np.abs(center), kind="stable") if abs(center[at]) >= NOTABLE_DEVIATIONS]
-        words = [f"{'high' if center[at] > 0 else 'low'} {variables[at]}" for at in sorted(notable[:WORDS_IN_A_NAME])]
-        name = ", ".join(words) or "near the average"
-        names.append(name[0].upper() + name[1:])
-    return [
-        name if names.count(name) == 1 else f"{name}, type {names[: at + 1].count(name)}"
-        for at, name in enumerate(names)
-    ]

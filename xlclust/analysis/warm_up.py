@@ -27,6 +27,7 @@ def warm_up(algorithms: Iterable[str]) -> None:
             fit = fit_from_draws(x, np.array([0.2, 0.7]), Search(algorithm))
         PairSums(Pairs(x), fit.labels)
         kernels.nearest_centers(x, fit.centers)
+        kernels.squares_to_centers(x, fit.labels, fit.centers)
         smoothed(x, starts := np.zeros(len(x), dtype=int), x, starts, 1)
 
 

@@ -39,7 +39,7 @@ ARGUMENT_HELP = {
         'The features to use, as cells or as text such as "Trend, Seasonality". Leave it out for the Automatic model.'
     ),
     "cycle": "Periods in a seasonal cycle. If left out it follows the periods, or is 12 for bare numbers.",
-    "scale": '"standardize" (the default), "center" or "none".',
+    "scale": '"automatic" (the default), "standardize", "center" or "none".',
     "labels": "Each row's cluster, in line with the rows of data.",
     "options": "Two columns of setting names and values, such as Settings!A:B.",
 }

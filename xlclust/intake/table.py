@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Bools, Cells, Floats, Ints
-from xlclust.cells import cell_text, each_cell, is_filled
+from xlclust.cells import cell_text, distinct, each_cell, is_filled
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import totals, vocabulary
 from xlclust.intake.blocks import Block
@@ -18,11 +18,12 @@ from xlclust.intake.roles import identifies_rows
 from xlclust.intake.where import matching
 from xlclust.intake.workbooks import Workbook, is_named_as_a_copy, sheet_of
 from xlclust.limits import MOST_ROWS, MOST_VARIABLES
-from xlclust.option_values import squashed
+from xlclust.option_values import AUTOMATIC, squashed
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, quoted
 
-LEAST_SHARE_FILLED = 0.5
+LEAST_SHARE_FILLED, LEAST_SHARE_DIFFERENT = 0.5, 0.9
+A_TOTAL = "Skipped: a total or an average of other rows."
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Table:
     names: Cells | None  # of the rows, where a column gives them
     columns: dict[str, Cells]  # every column of the input
     notes: list[str]
+
+    @property
+    def totals(self) -> list[int]:
+        return [row for row, why in self.skipped.items() if why == A_TOTAL]
 
     @property
     def usable(self) -> Bools:
@@ -147,6 +152,11 @@ def _headed(block: Block, variables: tuple[str, ...]) -> list[int]:
     return [column for column in matches.values() if column is not None]
 
 
+def _is_a_flag(cells: Cells) -> bool:
+    probes = (distinct(each)[1] for each in (cells[:100], cells))  # the first rules out most columns cheaply
+    return all({readings(cell)[0] for cell in probe if is_number(cell)} <= {0, 1} for probe in probes)
+
+
 def _variables(block: Block, settings: Settings, by_heading: bool) -> tuple[list[int], list[str]]:
     if settings.columns:
         chosen = _headed(block, settings.columns) if by_heading else block.find(settings.columns, "columns")
@@ -162,8 +172,12 @@ def _variables(block: Block, settings: Settings, by_heading: bool) -> tuple[list
         raise NoDataError(f"There is no column of numbers to cluster in {block.address} of {block.grid.name}.")
     if not chosen:
         return block.numeric, []
+    flags = [column for column in chosen if settings.scale == AUTOMATIC and _is_a_flag(block.column(column))]
+    flags = flags if len(chosen) - len(flags) >= 2 else []
+    chosen = [column for column in chosen if column not in flags]
     left_out = {
         "identifying rows": identifiers,
+        "only 0 or 1": flags,
         "mostly empty": [column for column in sparse if column not in identifiers],
     }
     return chosen, [
@@ -216,20 +230,22 @@ def _table(block: Block, settings: Settings, by_heading: bool) -> Table:
     labels = [column for column in block.headings if column not in variables]
     words = [column for column in labels if column not in block.numeric]
     summed = _total_rows(block.cells(words or labels), values) & ~kept_by_setting(block.cells(labels), settings)
-    skipped |= dict.fromkeys(np.flatnonzero(summed).tolist(), "Skipped: a total or an average of other rows.")
+    skipped |= dict.fromkeys(np.flatnonzero(summed).tolist(), A_TOTAL)
     if summed.any():
         notes.append(f"{counted(summed.sum(), 'row')} of totals or averages could not be clustered.")
     for column in labels:
         keyed = vocabulary.names_a_key(block.headings[column])
         columns[column] = block.column(column) if keyed else typed(block.column(column), grid.delimiter)
-    naming = max(labels, key=lambda column: (len(set(block.column(column)[:1000])), column in words), default=None)
+    probes = {column: block.column(column)[:: len(block.rows) // 1000 + 1] for column in labels}
+    naming = [column for column, probe in probes.items() if len(set(probe)) >= LEAST_SHARE_DIFFERENT * len(probe)]
+    names = max(naming, key=lambda column: (len(set(probes[column])), column in words), default=None)
     return Table(
         block,
         block.rows + grid.row_number(0),
         [block.headings[column] for column in variables],
         values,
         skipped,
-        None if naming is None else block.column(naming),
+        None if names is None else block.column(names),
         {heading: columns[column] for column, heading in block.headings.items()},
         [*block.notes, *notes],
     )

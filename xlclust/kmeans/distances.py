@@ -42,8 +42,8 @@ def nearest_centers(x: Floats, centers: Floats, manhattan: bool = False) -> Ints
 
 
 def distances_to_own_center(x: Floats, labels: Ints, centers: Floats) -> Floats:
-    offsets = x - centers[labels]
-    return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+    x, centers = (np.require(each, float, ["C", "W"]) for each in (x, centers))  # or else it is compiled again
+    return np.sqrt(kernels.squares_to_centers(x, labels.astype(np.int32), centers))
 
 
 def mean_by_cluster(values: Floats, labels: Ints, k: int) -> Floats:

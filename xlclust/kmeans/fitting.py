@@ -9,14 +9,19 @@ import numpy as np
 from xlclust import defaults
 from xlclust.arrays import Floats, Ints
 from xlclust.kmeans import kernels
-from xlclust.kmeans.distances import cluster_means
+from xlclust.kmeans.distances import cluster_means, distances
 from xlclust.kmeans.sampling import sample_rows, stream
 from xlclust.kmeans.threads import in_parallel
 
-# Above this many rows the starts compete on a sample, and the winner is then fitted to every row.
-SEARCH_ROWS = 50_000
+# Above this many rows the starts compete on a sample, and the best few are then fitted to every row.
+SEARCH_ROWS, SEARCH_ROWS_PER_CLUSTER, FINALISTS = 3_000, 200, 2
+# Where the farthest 1% of the rows hold this share of the variation, a small sample misjudges them.
+HEAVY_TAIL, SEARCH_ROWS_IF_HEAVY = 0.12, 50_000
+FAR_ROWS = 300
 TINY_SHARE = 0.01
 RELOCATION_ROWS, RELOCATION_EFFORT, MOST_RELOCATIONS = 2_000, 4_000, 400
+MOST_RELOCATION_WORK = 1_000_000  # tries, times rows, times clusters
+_COST = attrgetter("cost")
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Fit:
 
 
 def lowest(fits: Sequence[Fit]) -> Fit:
-    return min(fits, key=attrgetter("cost"))
+    return min(fits, key=_COST)
 
 
 def fit_from(x: Floats, initial_centers: Floats, search: Search) -> Fit:
@@ -82,16 +87,54 @@ def fit_from_draws(x: Floats, draws: Floats, search: Search, kept: Floats | None
     return fit_from(x, centers, search)
 
 
+def search_rows(x: Floats, k: int, seed: int) -> Ints:
+    """Those on which the starts compete. The very farthest stay out, since in a sample each would count many times."""
+    wanted = max(SEARCH_ROWS, SEARCH_ROWS_PER_CLUSTER * k)
+    if len(x) <= wanted:
+        return np.arange(len(x))
+    away = kernels.squares_to_centers(x, np.zeros(len(x), np.int32), x[:: len(x) // wanted].mean(axis=0, keepdims=True))
+    ordered = np.partition(away, [-(len(x) // 100), -(len(x) // 1000)])
+    if ordered[-(len(x) // 100) :].sum() > HEAVY_TAIL * away.sum():
+        return sample_rows(len(x), SEARCH_ROWS_IF_HEAVY, seed)
+    rows = sample_rows(len(x), wanted, seed)
+    return rows[away[rows] <= ordered[-(len(x) // 1000)]]
+
+
 def best_fit(x: Floats, k: int, search: Search) -> Fit:
     """The lowest WCSS found for k clusters, largest cluster first."""
     if k == 1:
         return fit_from(x, x.mean(axis=0, keepdims=True), search)
-    sample = x[sample_rows(len(x), SEARCH_ROWS, search.seed)] if len(x) > SEARCH_ROWS else x
-    draws = stream(search.seed, "starts", k).random((search.starts, k))
-    best = lowest(in_parallel(lambda start: fit_from_draws(sample, start, search), draws))
+    rows = search_rows(x, k, search.seed)
+    sample, draws = x[rows], stream(search.seed, "starts", k).random((search.starts, k))
+    best, *others = sorted(in_parallel(lambda start: fit_from_draws(sample, start, search), draws), key=_COST)
     if search.relocate:
         best = _relocated(sample, best, search)
-    return (best if sample is x else fit_from(x, best.centers, search)).largest_first()
+    if len(rows) < len(x):
+        finalists = [best, *[fit for fit in others if fit.cost > best.cost * (1 + 1e-9)][: FINALISTS - 1]]
+        best = _reaching_far_rows(x, _finished(x, finalists, search), search)
+    return best.largest_first()
+
+
+def _finished(x: Floats, fits: Sequence[Fit], search: Search) -> Fit:
+    """The best on all rows. Of very many, a larger sample decides first and brings the centres near their places."""
+    if len(x) > 2 * SEARCH_ROWS_IF_HEAVY:
+        fits = [_finished(x[sample_rows(len(x), max(len(x) // 10, SEARCH_ROWS_IF_HEAVY), search.seed)], fits, search)]
+    return lowest(in_parallel(lambda fit: fit_from(x, fit.centers, search), fits))
+
+
+def _reaching_far_rows(x: Floats, fit: Fit, search: Search) -> Fit:
+    """Gives a centre to far rows that the sample missed, for as long as joining two clusters to free it pays."""
+    away = kernels.squares_to_centers(x, fit.labels, fit.centers)
+    far = np.argpartition(away, -FAR_ROWS)[-FAR_ROWS:]
+    gains = np.maximum(away[far] - distances(x[far], x[far]) ** 2 / 2, 0).sum(axis=1)
+    (first, second), sizes = np.triu_indices(fit.k, 1), fit.sizes.astype(float)
+    losses = distances(fit.centers, fit.centers)[first, second] ** 2 / (1 / sizes[first] + 1 / sizes[second])
+    if 3 * gains.max() < losses.min():  # the other centres close in on the gap, so the loss is overstated
+        return fit
+    pair, centers = [first[losses.argmin()], second[losses.argmin()]], fit.centers.copy()
+    centers[pair] = np.average(centers[pair], axis=0, weights=sizes[pair]), x[far[gains.argmax()]]
+    moved = fit_from(x, centers, search)
+    return _reaching_far_rows(x, moved, search) if moved.cost < fit.cost * (1 - 1e-6) else fit
 
 
 def _relocated(x: Floats, fit: Fit, search: Search) -> Fit:
@@ -102,6 +145,7 @@ def _relocated(x: Floats, fit: Fit, search: Search) -> Fit:
         return lowest([fit, fit_from(x, moved.centers, search)])
     # Small tables have the most local optima, and cost the least.
     tries = min(int(np.clip(RELOCATION_EFFORT // len(x), 2, 40)) * (fit.k - 1), MOST_RELOCATIONS)
+    tries = min(tries, MOST_RELOCATION_WORK // (len(x) * fit.k))
     for attempt, draws in enumerate(stream(search.seed, "relocation", fit.k).random((tries, 1))):
         moved = fit_from_draws(x, draws, search, kept=np.delete(fit.centers, attempt % fit.k, axis=0))
         fit = moved if moved.cost < fit.cost * (1 - 1e-12) else fit

@@ -331,4 +331,12 @@ def nearest_centers(x: Floats, centers: Floats) -> Ints:
     return labels
 
 
+@kernel
+def squares_to_centers(x: Floats, labels: Ints, centers: Floats) -> Floats:
+    squares = np.empty(len(x))
+    for row in range(len(x)):
+        squares[row] = squared_distance(x, row, centers, np.int64(labels[row]))
+    return squares
+
+
 ALGORITHMS = {"hartigan-wong": hartigan_wong, "lloyd": lloyd, "macqueen": macqueen, "medians": medians, "rough": rough}

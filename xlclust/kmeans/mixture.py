@@ -1,6 +1,7 @@
 """How well a Gaussian mixture with k components describes the rows, by the Bayesian information criterion."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 import numpy as np
 
@@ -32,8 +33,11 @@ def _covariances(scatters: Floats, counts: Floats, family: str) -> Floats:
     return pooled * ((sizes + 1) / (counts + 1))[:, None, None]
 
 
-def _bic(x: Floats, squares: Floats, labels: Ints, family: str) -> float:
-    """Expectation-maximisation from the given partition. `squares` holds each row's outer product, flattened."""
+def _bic(x: Floats, squares: Floats, labels: Ints, family: str) -> tuple[float, Ints]:
+    """And the partition that expectation-maximisation reaches from the given one.
+
+    `squares` holds each row's outer product, flattened.
+    """
     (n, columns), k = x.shape, int(labels.max()) + 1
     shares = np.eye(k)[:, labels]
     for _ in range(PASSES):
@@ -51,11 +55,43 @@ def _bic(x: Floats, squares: Floats, labels: Ints, family: str) -> float:
         shares /= totals
     per_covariance = columns * (columns + 1) / 2
     in_covariances = {"shared": per_covariance, "scaled": per_covariance + k - 1, "free": k * per_covariance}[family]
-    return float(2 * (highest + np.log(totals)).sum() - np.log(n) * (k * columns + k - 1 + in_covariances))
+    bic = 2 * (highest + np.log(totals)).sum() - np.log(n) * (k * columns + k - 1 + in_covariances)
+    return float(bic), shares.argmax(axis=0)
 
 
-def mixture_choice(x: Floats, partitions: Mapping[int, Ints]) -> int:
-    """The k whose partition starts the best mixture."""
+def _with_one_fewer(x: Floats, squares: Floats, labels: Ints) -> Ints:
+    """Joins the two components that lose the least likelihood by it."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    members, columns = np.eye(labels.max() + 1)[:, labels], x.shape[1]
+    counts, sums, products = members.sum(axis=1), members @ x, (members @ squares).reshape(-1, columns, columns)
+
+    def scatters(counts: Floats, sums: Floats, products: Floats) -> Floats:
+        return products - np.einsum("k,ki,kj->kij", 1 / counts, sums, sums)
+
+    pooled = _covariances(scatters(counts, sums, products), counts, "shared")[0]
+
+    def costs(counts: Floats, sums: Floats, products: Floats) -> Floats:
+        covariances = (scatters(counts, sums, products) + columns * pooled) / (counts + columns)[:, None, None]
+        return counts * (np.linalg.slogdet(covariances)[1] - 2 * np.log(counts))
+
+    (first, second), apart = np.triu_indices(len(counts), 1), costs(counts, sums, products)
+    if not len(first):
+        return labels
+    together = costs(*(each[first] + each[second] for each in (counts, sums, products)))
+    pair = (together - apart[first] - apart[second]).argmin()
+    return np.unique(np.where(labels == second[pair], first[pair], labels), return_inverse=True)[1]
+
+
+def mixture_scores(x: Floats, partitions: Mapping[int, Ints]) -> dict[int, float]:
+    """By k, the BIC of the best mixture. Higher is better.
+
+    Each starts from its k-means partition, which cuts long clusters across, and from the mixture with one more.
+    """
     x = _leading_components(x)
     squares = np.einsum("ni,nj->nij", x, x).reshape(len(x), -1)
-    return max(partitions, key=lambda k: max(_bic(x, squares, partitions[k], family) for family in FAMILIES))
+    best: dict[int, tuple[float, Ints]] = {}
+    for k in sorted(partitions, reverse=True):
+        starts = [partitions[k], *([_with_one_fewer(x, squares, best[k + 1][1])] if k + 1 in best else [])]
+        tries = (_bic(x, squares, start, family) for start in starts for family in FAMILIES if start.max() + 1 == k)
+        best[k] = max(tries, key=itemgetter(0), default=(-np.inf, partitions[k]))
+    return {k: best[k][0] for k in partitions}

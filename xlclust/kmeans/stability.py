@@ -10,8 +10,8 @@ from xlclust.kmeans.threads import in_parallel
 
 RESAMPLES = 50
 STARTS = 5
-STABLE = 0.75  # the limits are Hennig's
-READINGS = {0.85: "Very stable", STABLE: "Stable", 0.6: "Doubtful", 0.0: "Unstable"}
+STABLE, DOUBTFUL = 0.75, 0.6  # the limits are Hennig's
+READINGS = {0.85: "Very stable", STABLE: "Stable", DOUBTFUL: "Doubtful", 0.0: "Unstable"}
 
 
 def stabilities(x: Floats, labels: Ints, k: int, search: Search) -> Floats:

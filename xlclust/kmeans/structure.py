@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from xlclust.arrays import Floats
-from xlclust.kmeans.distances import mean_by_cluster
-from xlclust.kmeans.fitting import Search, fit_from_draws, lowest
+from xlclust.kmeans.distances import mean_by_cluster, separations
+from xlclust.kmeans.fitting import Fit, Search, fit_from_draws, lowest
 from xlclust.kmeans.gap import MANY_ROWS, wcss_curve
 from xlclust.kmeans.sampling import stream
 from xlclust.kmeans.scaling import constant_columns
@@ -21,7 +21,8 @@ from xlclust.kmeans.valleys import one_humped
 REFERENCES = 30
 HIGHEST_K = 12
 # Tuned on simulated tables: tests/benchmarks/choosing_k.py.
-DEVIATIONS = 2.3
+DEVIATIONS, BEYOND_DOUBT = 2.6, 7
+EVEN_SEPARATION = 1.75  # cutting an even spread in pieces gives the square root of 3
 LEAST_MARGIN, LEAST_MARGIN_OF_MANY = 0.005, 0.025  # the references of many rows are fitted roughly
 
 
@@ -61,12 +62,18 @@ def _cloud_looseness(x: Floats, most: int, seed: int) -> Floats:
     return np.array(in_parallel(curve, range(REFERENCES)))
 
 
-def has_structure(x: Floats, wcss: Mapping[int, float], seed: int) -> bool:
-    """`wcss` is that of the best fits to `x` for k = 1, 2, ..."""
+def has_structure(x: Floats, fits: Mapping[int, Fit], seed: int) -> bool:
+    """`fits` are the best to `x` for k = 1, 2, ..."""
     if constant_columns(x).all():
         return False
-    most = min(HIGHEST_K, max(len(x) // 2, 2), max(wcss))
+    most = min(HIGHEST_K, max(len(x) // 2, 2), max(fits))
     clouds = _cloud_looseness(x, most, seed)
-    own = _looseness(x, np.array([wcss[k] for k in range(1, most + 1)]), stream(seed, "halves"))
+    own = _looseness(x, np.array([fits[k].wcss for k in range(1, most + 1)]), stream(seed, "halves"))
     margin = LEAST_MARGIN_OF_MANY if len(x) > MANY_ROWS else LEAST_MARGIN
-    return bool((clouds.mean(axis=0) - own > DEVIATIONS * clouds.std(axis=0, ddof=1) + margin).any())
+    # A cloud with straight edges or steps also cuts better than its references, but leaves no gaps.
+    has_gaps = any(
+        np.average(separations(x, fit.labels), weights=fit.sizes[fit.sizes > 0]) > EVEN_SEPARATION
+        for fit in map(fits.__getitem__, range(2, most + 1))
+    )
+    deviations = DEVIATIONS if has_gaps else BEYOND_DOUBT
+    return bool((clouds.mean(axis=0) - own > deviations * clouds.std(axis=0, ddof=1) + margin).any())

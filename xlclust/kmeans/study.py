@@ -9,16 +9,15 @@ from xlclust.arrays import Floats, Ints
 from xlclust.kmeans.fitting import Fit, Search, best_fits, count_distinct_rows, fit_from
 from xlclust.kmeans.gap import Gap, gap_statistic
 from xlclust.kmeans.indices import index_values
-from xlclust.kmeans.mixture import mixture_choice
+from xlclust.kmeans.mixture import mixture_scores
+from xlclust.kmeans.panel import Panel
 from xlclust.kmeans.sampling import sample_rows
+from xlclust.kmeans.stability import DOUBTFUL, STABLE, stabilities
 from xlclust.kmeans.structure import has_structure
 from xlclust.kmeans.vote import Vote, hold_vote
 from xlclust.progress import announce
 
-# The indices that found the true k most often in simulations. The mixture outweighs two of them but not three.
-PANEL = ("Calinski-Harabasz", "Hartigan", "Krzanowski-Lai", "Gap", "Silhouette")
-MIXTURE, MIXTURE_WEIGHT = "Gaussian mixture", 2.5
-MOST_MIXTURES = 15
+MOST_MIXTURES, FEWEST_SAMPLED_MEMBERS = 15, 2
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,12 @@ class Study:
 
     @cached_property
     def sample(self) -> Ints:
-        """The rows that the costly measures see."""
-        return sample_rows(len(self.x), self.sample_size, self.search.seed)
+        """The rows that the costly measures see. They have a few of every cluster."""
+        rows = sample_rows(len(self.x), self.sample_size, self.search.seed)
+        for fit in self._fits_and_next.values() if len(rows) < len(self.x) else ():
+            for cluster in np.flatnonzero(np.bincount(fit.labels[rows], minlength=fit.k) < FEWEST_SAMPLED_MEMBERS):
+                rows = np.union1d(rows, np.flatnonzero(fit.labels == cluster)[:FEWEST_SAMPLED_MEMBERS])
+        return rows
 
     @cached_property
     def _sample_fits(self) -> dict[int, Fit]:
@@ -80,19 +83,27 @@ class Study:
         return hold_vote(index_values(self.x, partitions, self.sample), gap, self.ks)
 
     @cached_property
-    def panel(self) -> dict[str, int]:
-        """Each panel member's choice of k."""
-        choices = {name: k for name in PANEL if (k := self.vote.choices[name])}
-        tried = {k: self._sample_fits[k].labels for k in sorted({*self.ks[:MOST_MIXTURES], *choices.values()})}
-        return choices | {MIXTURE: mixture_choice(self.x[self.sample], tried)}
+    def panel(self) -> Panel:
+        tried = {k: self._sample_fits[k].labels for k in self.ks[:MOST_MIXTURES]}
+        return Panel(self.vote, mixture_scores(self.x[self.sample], tried))
 
-    @property
-    def best_k(self) -> int:
-        weights = [MIXTURE_WEIGHT if name == MIXTURE else 1 for name in self.panel]
-        return int(np.bincount(list(self.panel.values()), weights).argmax())
+    @cached_property
+    def _stabilities(self) -> dict[bytes, Floats]:
+        return {}
+
+    def stabilities(self, fit: Fit) -> Floats:
+        labels = fit.labels[self.sample]
+        if (key := labels.tobytes()) not in self._stabilities:
+            announce("Testing the clusters' stability")
+            self._stabilities[key] = stabilities(self.x[self.sample], labels, fit.k, self.search)
+        return self._stabilities[key]
+
+    def is_sound(self, k: int) -> bool:
+        """No cluster is unstable, and most are stable."""
+        found = self.stabilities(self.fits[k])
+        return bool(found.min() >= DOUBTFUL and np.mean(found >= STABLE) > 0.5)
 
     @cached_property
     def has_structure(self) -> bool:
-        wcss = {k: fit.wcss for k, fit in self._sample_fits.items()}
         announce("Testing whether the clusters are real")
-        return has_structure(self.x[self.sample], wcss, self.search.seed)
+        return has_structure(self.x[self.sample], self._sample_fits, self.search.seed)

@@ -41,6 +41,11 @@ def dissolve_small(x: Floats, fit: Fit, least_share: float) -> tuple[Fit, list[s
         labels[members] = others[nearest_centers(x[members], fit.centers[others])]
         steps.append(f"A cluster of {counted(members.sum(), 'member')} was dissolved into its neighbours.")
         fit = _with_labels(x, fit, labels)
+    if fit.sizes.min() < least_share * len(x):
+        steps.append(
+            f"A cluster of {counted(fit.sizes.min(), 'member')} is too small but could not be dissolved, since only "
+            "one would be left. Screen its members out as outliers, or ask for more clusters."
+        )
     return fit, steps
 
 

@@ -10,11 +10,11 @@ from xlclust.errors import InputError
 from xlclust.kmeans import tidying
 from xlclust.kmeans.distances import cluster_means
 from xlclust.kmeans.fitting import Fit, best_fit, count_distinct_rows, fit_from
+from xlclust.kmeans.panel import POINTS
 from xlclust.kmeans.scaling import Scaling
 from xlclust.kmeans.study import Study
 from xlclust.model.clustering import Clustering, search_of, study_of
 from xlclust.settings import Settings, setting
-from xlclust.wording import listed
 
 # The analysis' own way to a fit, from the study and the rows that it is of; and the reason in words.
 Chooser = Callable[[Study, Ints], tuple[Fit, str]]
@@ -45,7 +45,7 @@ def build_clusters(
     study = study.with_settled(fit)
     tidied, steps = _tidied(x, fit, settings)
     reason += f" That was {fit.k}, before the steps that the Summary's notes list." if steps else ""
-    return Clustering(rows, x, tidied, study, reason, steps)
+    return Clustering(rows, x, tidied, study, reason, tidying=steps)
 
 
 def _check_start(start: tuple[tuple[float, ...], ...], settings: Settings, variables: int) -> None:
@@ -57,11 +57,19 @@ def _check_start(start: tuple[tuple[float, ...], ...], settings: Settings, varia
 
 
 def _by_the_panel(study: Study) -> tuple[Fit, str]:
-    choices = listed((f"{name} {k}" for name, k in study.panel.items()), most=10)
-    return study.fits[study.best_k], (
-        "It was chosen by a panel of the methods that proved most reliable in simulations, in which the mixture "
-        f"counts two and a half times: {choices}."
-    )
+    panel, most = study.panel, len(study.x) // 2
+    k, (first, *others) = panel.choice(most, study.is_sound), panel.ranked(most)
+    said = f"A panel of the most reliable methods gave it {panel.points[k]:g} of {sum(POINTS.values()):g} points"
+    if k != first:
+        return study.fits[
+            k
+        ], f"{said}. It preferred {first} clusters, but those do not hold up when the data is resampled."
+    if panel.points[favourite := panel.points.most_common(1)[0][0]] > panel.points[k]:
+        why = "that would leave under two rows to a cluster" if favourite > most else "no index voted for that"
+        return study.fits[k], f"{said}. It preferred {favourite} clusters, but {why}."
+    return study.fits[k], said + "".join(
+        f"; next came {each}, with {panel.points[each]:g}" for each in others[:1]
+    ) + "."
 
 
 def continued_from(before: Ints) -> Chooser:

@@ -1,22 +1,22 @@
 """Rows in their clusters, and the measures of them, each computed when first asked for."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from xlclust import defaults
 from xlclust.arrays import Bools, Floats, Ints
-from xlclust.kmeans.distances import distances_to_own_center, silhouettes
-from xlclust.kmeans.fitting import SEARCH_ROWS, Fit, Search
-from xlclust.kmeans.stability import stabilities
+from xlclust.kmeans.distances import distances_to_own_center, separations, silhouettes
+from xlclust.kmeans.fitting import Fit, Search, search_rows
 from xlclust.kmeans.study import Study
-from xlclust.progress import announce
 from xlclust.settings import Settings, setting
 from xlclust.wording import listed
 
-STRUCTURES = {"Strong": 0.7, "Reasonable": 0.5}  # above these mean silhouettes, after Kaufman and Rousseeuw
+STRONG, REASONABLE = 0.7, 0.5  # mean silhouettes, after Kaufman and Rousseeuw
+DISTINCT, APART = 2, 3  # separations, at which about 2% and 0.1% of normal clusters lie across the border
+SIZEABLE = 0.03
 SAMPLED = "Silhouettes, the gap statistic, stability, structure and the indices that compare pairs"
 AFTER_TIDYING = (
     "The sheets that compare numbers of clusters show the plain fits; all other figures are for the final clusters."
@@ -41,6 +41,8 @@ class Clustering:
     fit: Fit
     study: Study
     k_reason: str
+    isolated: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))  # rows that were set aside
+    outliers: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))
     tidying: Sequence[str] = ()  # what was split, merged or dissolved
     edited_from: "Clustering | None" = None
 
@@ -70,15 +72,23 @@ class Clustering:
 
     @cached_property
     def stabilities(self) -> Floats:
-        announce("Testing the clusters' stability")
-        study, fit = self.study, self.unedited.fit
-        return stabilities(study.x[study.sample], fit.labels[study.sample], fit.k, study.search)
+        return self.study.stabilities(self.unedited.fit)
 
     @cached_property
     def structure(self) -> str:
         if not self.study.has_structure:
             return "None"
-        return next((name for name, least in STRUCTURES.items() if self.silhouettes.mean() > least), "Weak")
+        sizes = self.fit.sizes[self.fit.sizes > 0]
+        sizeable = sizes >= max(SIZEABLE * len(self.x), 3)
+        apart = sizeable.sum() > 1 and (sizeable & (self.separations >= APART)).any()
+        # A few far rows against all the rest have a high silhouette too.
+        mean = self.silhouettes.mean() if sizeable.sum() > 1 else 0
+        return "Strong" if mean > STRONG else "Reasonable" if mean > REASONABLE or apart else "Weak"
+
+    @cached_property
+    def separations(self) -> Floats:
+        """Of the clusters that have members."""
+        return separations(self.x, self.fit.labels) if len(np.unique(self.fit.labels)) > 1 else np.zeros(1)
 
     @property
     def explained(self) -> float:
@@ -92,8 +102,8 @@ class Clustering:
             yield f"No more than {study.ks[-1]} clusters were tried: there are too few different {noun} for more."
         if len(study.sample) < count:
             yield f"{SAMPLED} use a seeded sample of {len(study.sample):,} of the {count:,} {noun}."
-        if count > SEARCH_ROWS:
-            yield f"The starts competed on a seeded sample of {SEARCH_ROWS:,} {noun}; the best was fitted to all."
+        if len(search_rows(study.x, self.fit.k, study.search.seed)) < count:
+            yield f"The starts competed on a seeded sample of the {noun}; the best were fitted to all."
         if study.search.algorithm == "medians":
             yield "Manhattan distance decided the clusters. WCSS, the indices and the distances shown are Euclidean."
         if unfinished := [k for k, fit in study.fits.items() if not fit.converged]:

@@ -9,19 +9,18 @@ import numpy as np
 from xlclust.arrays import Floats, Ints
 from xlclust.errors import InputError
 from xlclust.intake.reading import Reading
-from xlclust.kmeans import tidying
-from xlclust.kmeans.distances import distances, nearest_centers
+from xlclust.kmeans.distances import distances_to_own_center, nearest_centers
 from xlclust.kmeans.fitting import Fit, count_distinct_rows
-from xlclust.kmeans.scaling import Scaling, constant_columns
+from xlclust.kmeans.scaling import Scaling, logarithms, shifts_for_logarithms
 from xlclust.kmeans.winsorizing import Bounds
 from xlclust.model.building import Chooser, build_clusters
 from xlclust.model.clustering import Clustering, study_of
-from xlclust.settings import BUCKETS, OPTIONS, Settings, options_of, setting
+from xlclust.model.screening import set_aside
+from xlclust.settings import BUCKETS, OPTIONS, Settings, options_of
 from xlclust.wording import listed
 
 INTERMITTENT, UNCLUSTERED = "Intermittent", "Unclustered"  # the groups outside the numbered clusters
 NOUNS = {"demand": "series", "table": "rows"}
-FEWEST_ROWS = 3
 ITEM_CLASSES = ("ABC", "XYZ", "Lifecycle")
 # These belong to one month's file, not to the model.
 NOT_CARRIED = ("sheet", "range", "as_of", "previous", "overrides", "backtest", "rebuild")
@@ -62,18 +61,25 @@ class Model:
         choose: Chooser | None = None,
     ) -> tuple["Model", Clustering]:
         """Fit to the `rows` of `values`, which are given in canonical order. Only features are winsorized."""
-        rows = _without_outliers(values, rows, settings)
+        shifts = shifts_for_logarithms(values[rows]) if settings.scale == "automatic" else np.zeros(len(variables))
+        alone, outlying = set_aside(logarithms(values[rows], shifts), settings)
+        left_out, rows = (rows[alone], rows[outlying]), rows[~(alone | outlying)]
         unbounded = np.full(len(variables), np.inf)
         bounds = Bounds.of(values[rows]) if analysis == "demand" else Bounds(-unbounded, unbounded)
-        scaling = Scaling.of(clipped := bounds.apply(values[rows]), settings.scale)
+        scaling = Scaling.of(clipped := bounds.apply(values[rows]), settings.scale, shifts)
         clustering = build_clusters(rows, scaling.apply(clipped), scaling, settings, NOUNS[analysis], choose)
-        fit = clustering.fit
+        fit, clustering = clustering.fit, replace(clustering, isolated=left_out[0], outliers=left_out[1])
         return cls(analysis, settings, variables, bounds, scaling, fit.centers, fit.wcss / len(rows)), clustering
 
     def predict(self, values: Floats, rows: Ints) -> Clustering:
         """Each of the `rows` of `values` goes to its nearest centre."""
-        rows = _without_outliers(values, rows, self.settings, self)
         x = self.scaling.apply(self.bounds.apply(values[rows]))
+        from_centers = distances_to_own_center(x, nearest_centers(x, self.centers), self.centers) / np.sqrt(
+            self.spread + 1e-300
+        )
+        alone, outlying = set_aside(logarithms(values[rows], self.scaling.shifts), self.settings, from_centers)
+        left_out, kept = (rows[alone], rows[outlying]), ~(alone | outlying)
+        rows, x = rows[kept], x[kept]
         if count_distinct_rows(x, 2) < 2:
             noun = NOUNS[self.analysis]
             raise InputError(f"An update needs at least two different {noun} that the saved model can measure.")
@@ -81,7 +87,7 @@ class Model:
         wcss = float(((x - self.centers[labels]) ** 2).sum())
         fit = Fit(labels, self.centers, wcss, wcss, 0, True, self.centers)
         reason = "They are the saved model's. This sheet describes fresh fits, for comparison."
-        return Clustering(rows, x, fit, study_of(x, range(k, k + 1), self.settings), reason)
+        return Clustering(rows, x, fit, study_of(x, range(k, k + 1), self.settings), reason, *left_out)
 
     def ruled_out(self, settings: Settings) -> list[str]:
         """The settings given that the saved centres contradict."""
@@ -133,16 +139,3 @@ class Model:
             chosen = self.settings.columns if self.settings.rebuild else None
             return replace(self.settings, columns=chosen or self.variables)
         return replace(self.settings, bucket=self.settings.bucket or (self.unit if self.unit in BUCKETS else None))
-
-
-def _without_outliers(values: Floats, rows: Ints, settings: Settings, model: Model | None = None) -> Ints:
-    """A row that the model knows the like of is no outlier."""
-    if settings.outliers is None or not len(rows):
-        return rows
-    outlying = tidying.outliers(values[rows], settings.outliers)
-    if model:
-        nearest = distances(model.scaling.apply(values[rows[outlying]]), model.centers).min(axis=1)
-        outlying[outlying] = nearest > settings.outliers * np.sqrt(model.spread)
-    if (~outlying).sum() < FEWEST_ROWS or constant_columns(values[rows[~outlying]]).all():
-        raise InputError(f"{setting('outliers')} is {settings.outliers:g}, which leaves nothing to cluster. Raise it.")
-    return rows[~outlying]

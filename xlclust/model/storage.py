@@ -31,7 +31,8 @@ LONGEST_VALUE = 16_000  # letters in a cell. A longer setting runs on to the rig
 
 def _scales(model: Model) -> dict[str, Any]:
     bounds, scaling = model.bounds, model.scaling
-    return {"Low": bounds.low, "High": bounds.high, "Offset": scaling.offset, "Divisor": scaling.divisor}
+    shifts = {"Shift of the logarithm": scaling.shifts} if scaling.shifts.any() else {}
+    return {"Low": bounds.low, "High": bounds.high, "Offset": scaling.offset, "Divisor": scaling.divisor, **shifts}
 
 
 def _check_value(model: Model) -> float:
@@ -139,7 +140,7 @@ def _model_of(facts: dict[Cell, Any], blocks: dict[Cell, Cells]) -> Model:
         _only_what_is_carried(Settings().changed(stored)),
         tuple(map(cell_text, scales[:, 0])),
         Bounds(np.where(np.isnan(lows), -np.inf, lows), np.where(np.isnan(highs), np.inf, highs)),
-        Scaling(offset, divisor),
+        Scaling(offset, divisor, np.nan_to_num(scales[:, 5:6].astype(float).ravel())),
         np.ascontiguousarray(clusters[:, 3 : 3 + len(scales)], dtype=float),
         float(facts["Mean squared distance"]),
         list(map(cell_text, clusters[:, 1])),

@@ -26,6 +26,10 @@ NAME_ABOVE = {
 }
 
 
+def legend_of(page: Page, analysis: Analysis) -> Placed:
+    return page.chart_data(pd.DataFrame({"Legend": [f"{n}. {name}" for n, name in enumerate(analysis.model.names, 1)]}))
+
+
 def plot(page: Page, analysis: Analysis, shown: Ints, legend: Placed) -> Chart:
     clustering, (titles, (x, y)) = analysis.clustering, zip(*plot_axes(analysis), strict=True)
 

@@ -6,21 +6,22 @@ from typing import Any
 import numpy as np
 
 from xlclust import __version__
-from xlclust.analysis import Analysis
+from xlclust.analysis import Analysis, TableAnalysis
 from xlclust.analysis.attributes import explaining
 from xlclust.analysis.demand import OTHER_GROUPS, DemandAnalysis
 from xlclust.arrays import Cells, Ints
 from xlclust.demand.features import FEATURES
 from xlclust.kmeans.stability import STABLE
+from xlclust.model.clustering import APART, DISTINCT, Clustering
 from xlclust.model.model import Model
 from xlclust.wording import counted, listed
 
-STRUCTURE_MEANINGS = {
-    "Strong": "The clusters are well separated.",
-    "Reasonable": "The clusters are distinct, with some {noun} on the borders.",
-    "Weak": "The clusters overlap: many {noun} lie between two of them.",
-    "None": "The {noun} form one cloud with no natural divisions, so the groups are only a convenient slicing of it.",
-}
+ONE_CLOUD = "The {noun} form one cloud with no natural divisions, so the groups are only a convenient slicing of it."
+SEPARATIONS = (
+    ("shades into a neighbour, with many {noun} between them", "shade into their neighbours, with many {noun} between"),
+    ("is distinct, with some {noun} on its border", "are distinct, with some {noun} on the borders"),
+    ("is well separated", "are well separated"),
+)
 
 
 def headline(analysis: Analysis) -> str:
@@ -37,10 +38,22 @@ def headline(analysis: Analysis) -> str:
 
 
 def sentences(analysis: Analysis) -> list[str]:
-    if not isinstance(analysis, DemandAnalysis):
+    if isinstance(analysis, TableAnalysis):
+        clustering, table = analysis.clustering, analysis.table
+        others = {name: cells for name, cells in table.columns.items() if name not in table.variables}
         compared = f"The rows were compared on {listed(analysis.model.variables, most=12)}."
-        return [*_on_the_update(analysis, "row"), compared, *_on_quality(analysis)]
-    method = [_on_the_features(analysis), *_on_quality(analysis)] if analysis.has_clusters else []
+        said = [*_on_the_update(analysis, "row"), compared, *analysis.preparation, on_the_number(clustering)]
+        return [
+            *said,
+            *_on_quality(analysis),
+            *_on_an_attribute(others, clustering.rows, clustering.fit.labels, "cluster", "rows"),
+        ]
+    assert isinstance(analysis, DemandAnalysis)
+    method = (
+        [_on_the_features(analysis), on_the_number(analysis.clustering), *_on_quality(analysis)]
+        if analysis.has_clusters
+        else []
+    )
     return [*news(analysis), *method]
 
 
@@ -124,10 +137,38 @@ def _on_the_rebuild(analysis: Analysis, earlier: Model) -> str:
     )
 
 
+def on_the_number(clustering: Clustering) -> str:
+    said, tally = f"The report uses {clustering.fit.k} clusters. {clustering.k_reason}", clustering.study.vote.tally
+    if not tally:
+        return f"{said} No index could vote."
+    (winner, votes), *others = tally
+    runner_up = "".join(f", and their runner-up is {k}, with {count}" for k, count in others[:1])
+    return f"{said} The consensus of the indices is {winner} clusters, with {counted(votes, 'vote')}{runner_up}."
+
+
+def _on_separation(analysis: Analysis) -> str:
+    """Cluster by cluster, from the gap to its closest neighbour."""
+    clustering = analysis.clustering
+    if clustering.structure == "None":
+        return ONE_CLOUD.format(noun=analysis.noun)
+    numbers = analysis.numbers[clustering.fit.sizes > 0]
+    kinds = np.searchsorted((DISTINCT, APART), clustering.separations, "right")
+    said = []
+    for kind, (one, several) in reversed(list(enumerate(SEPARATIONS))):
+        which = numbers[kinds == kind]
+        subject = (
+            "The clusters"
+            if len(which) == len(numbers)
+            else f"Cluster{'s' * (len(which) > 1)} {listed(which, most=12)}"
+        )
+        said += [f"{subject} {several if len(which) > 1 else one}.".format(noun=analysis.noun)] if len(which) else []
+    return " ".join(said)
+
+
 def _on_quality(analysis: Analysis) -> list[str]:
     clustering = analysis.clustering
-    meaning = STRUCTURE_MEANINGS[clustering.structure].format(noun=analysis.noun)
-    said = [f"{meaning} They explain {max(clustering.explained, 0):.0%} of the variation in what was clustered."]
+    explained = f"They explain {max(clustering.explained, 0):.0%} of the variation in what was clustered."
+    said = [f"{_on_separation(analysis)} {explained}"]
     if len(shaky := analysis.numbers[clustering.stabilities < STABLE]):
         which = f"Clusters {listed(shaky)} change" if len(shaky) > 1 else f"Cluster {shaky[0]} changes"
         said.append(f"{which} noticeably when the data is resampled, so do not lean on the exact members.")
@@ -137,12 +178,14 @@ def _on_quality(analysis: Analysis) -> list[str]:
 def facts(analysis: Analysis) -> dict[str, Any]:
     count, clustering = len(analysis.clusters), analysis.clustering if analysis.has_clusters else None
     used = len(clustering.rows) if clustering else 0
+    aside = {"Rows set aside": len(analysis.set_aside)} if isinstance(analysis, TableAnalysis) else {}
     stated = {
         "Input": analysis.source.description,
         **(_demand_facts(analysis) if isinstance(analysis, DemandAnalysis) else {}),
         "Variables": len(analysis.model.variables) if clustering else 0,
         "Rows": count,
-        "Rows skipped": count - used,
+        "Rows skipped": count - used - sum(aside.values()),
+        **aside,
         "Observations used": used,
         "Clusters": clustering.fit.k if clustering else 0,
         "Structure": clustering and clustering.structure,

@@ -182,6 +182,7 @@ class Page:
     ) -> Placed:
         """`by_row` picks a number format for each row. `marked` cells stand out. `points` is the least height."""
         placed, looks = self._begin_table(table, style, wrap)
+        shares = next((column.shares for column in table.columns.values() if column.shares), ())
         for position, values in enumerate(table.frame.itertuples(index=False, name=None)):
             if wrap or points:
                 cells = zip(values, self.widths, strict=False)
@@ -192,6 +193,7 @@ class Page:
             own_format = (
                 {"num_format": theme.number_format([v for v in values if isinstance(v, float)])} if by_row else {}
             )
+            own_format |= {"num_format": theme.PATTERNS["percent"]} if shares and shares[position] else {}
             for column, value in enumerate(values):
                 look = looks[column](value) | (own_format if isinstance(value, float) else {})
                 look = look | (theme.MARKED if (position, column) in marked else {})

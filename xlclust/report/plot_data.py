@@ -11,13 +11,21 @@ MOST_POINTS, FEWEST_POINTS_PER_CLUSTER = 1_500, 10
 WIDE_RANGE, LONG_TAIL = 1000, 20
 
 
-def plotted_rows(analysis: Analysis) -> Ints:
+def plotted_rows(analysis: Analysis, most: int = MOST_POINTS) -> Ints:
     """A seeded sample in order of cluster, in which no cluster goes missing."""
     labels, seed = analysis.clustering.fit.labels, analysis.settings.seed
-    share = min(1, MOST_POINTS / len(labels))
+    share = min(1, most / len(labels))
     members = [np.flatnonzero(labels == cluster) for cluster in np.unique(labels)]
     sizes = [max(round(share * len(rows)), FEWEST_POINTS_PER_CLUSTER) for rows in members]
     return np.concatenate([rows[sample_rows(len(rows), size, seed)] for rows, size in zip(members, sizes, strict=True)])
+
+
+def principal_components(x: Floats) -> tuple[Floats, Floats]:
+    """The first two directions, a column each, and their shares of the variance."""
+    variances, directions = np.linalg.eigh(np.cov(x.T))
+    leading = directions[:, [-1, -2]]
+    leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])  # the sign is otherwise up to the library
+    return leading, np.maximum(variances[[-1, -2]], 0) / variances.sum()
 
 
 def plot_axes(analysis: Analysis) -> list[tuple[str, Floats]]:
@@ -30,13 +38,9 @@ def plot_axes(analysis: Analysis) -> list[tuple[str, Floats]]:
         return [(name, analysis.series.measured.features[name][clustering.rows]) for name in list(ranked)[:2]]
     if len(variables) <= 2:
         return [*zip(variables, analysis.values.T, strict=True), ("Cluster number", clustering.fit.labels + 1.0)][:2]
-    centered = clustering.x - clustering.x.mean(axis=0)
-    variances, directions = np.linalg.eigh(centered.T @ centered)
-    leading = directions[:, [-1, -2]]
-    leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])  # the sign is otherwise up to the library
-    first, second = np.maximum(variances[[-1, -2]], 0) / variances.sum()
+    leading, (first, second) = principal_components(clustering.x)
     titles = f"Principal component 1 ({first:.0%} of the variance)", f"Principal component 2 ({second:.0%})"
-    return list(zip(titles, (centered @ leading).T, strict=True))
+    return list(zip(titles, ((clustering.x - clustering.x.mean(axis=0)) @ leading).T, strict=True))
 
 
 def spans_magnitudes(values: Floats) -> bool:

@@ -1,6 +1,6 @@
 """How a sheet and its columns are declared."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -25,6 +25,7 @@ class Column:
     values: Any
     look: Look = "fitted"
     family: str = ""  # what the docs call a run of like columns, whose names come from the data
+    shares: Sequence[bool] = ()  # where the rows are of unlike things: those that are percentages
 
 
 def family(label: str, meaning: str, columns: Mapping[str, Any], look: Look = "fitted") -> Iterator[Column]:

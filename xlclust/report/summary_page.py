@@ -11,7 +11,7 @@ from xlclust.report.page import Page, Placed
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, SheetTable
 
-CHART_HEIGHT, FIRST_FEW, MOST_PAST, MOST_AHEAD = 300, 5, 104, 52
+CHART_HEIGHT, FIRST_FEW, MOST_PAST, MOST_AHEAD = 340, 5, 104, 52
 
 
 def add_links(page: Page, result: Result) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from xlclust.analysis import Analysis, DemandAnalysis
 from xlclust.arrays import Floats
@@ -15,7 +14,7 @@ from xlclust.model.clustering import Clustering
 from xlclust.report import cluster_charts
 from xlclust.report.common_columns import numbered
 from xlclust.report.page import Page, fitted_widths
-from xlclust.report.plot_data import plotted_rows
+from xlclust.report.plot_data import plotted_rows, principal_components
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, family
 
@@ -65,6 +64,21 @@ def _scaled(analysis: Analysis) -> Iterator[Column]:
     yield from family("Each variable", "The centre, in scaled units", centers)
 
 
+def _between_centers(analysis: Analysis) -> Iterator[Column]:
+    apart = distances(analysis.model.centers, analysis.model.centers)
+    yield from numbered(analysis)
+    by_cluster = {f"To {number}": each for number, each in enumerate(apart, 1)}
+    yield from family("To each cluster", "The distance between the two centres, in scaled units", by_cluster, "index")
+
+
+def _loadings(analysis: Analysis) -> Iterator[Column]:
+    shown = analysis.kind == "table" and len(analysis.model.variables) > 2
+    loadings = principal_components(analysis.clustering.x)[0] if shown else np.empty((0, 2))
+    yield Column("Variable", "Each one, where the plot is on principal components", analysis.model.variables * shown)
+    yield Column("Component 1", "Its weight in the horizontal axis", loadings[:, 0], "index")
+    yield Column("Component 2", "Its weight in the vertical axis", loadings[:, 1], "index")
+
+
 def _layout(page: Page, result: Result) -> None:
     analysis, overall = result.analysis, result.tables["All clusters"].iloc[0]
     table, scaled = map(result.tables.declared, ("Clusters", "Scaled centers"))
@@ -93,10 +107,15 @@ def _layout(page: Page, result: Result) -> None:
     profile_row = page.reserve(PROFILE_HEIGHT)
     page.heading("Centres in scaled units")
     page.table(scaled)
+    page.heading("Distances between the centres")
+    page.table(result.tables.declared("Center distances"))
+    if len(result.tables["Plot axes"]):
+        page.heading("What the plot's axes are made of")
+        page.table(result.tables.declared("Plot axes"), wrap=True)
 
     page.begin_chart_data()
-    titles = [f"{number}. {name}" for number, name in enumerate(analysis.model.names, 1)]
-    legend = page.chart_data(pd.DataFrame({"Legend": titles}))
+    legend = cluster_charts.legend_of(page, analysis)
+    titles = list(legend.frame.Legend)
     plot = cluster_charts.plot(page, analysis, shown, legend)
     page.place([(plot, "The members of each cluster")], plot_row, PLOT_HEIGHT, across=1)
     charts = [
@@ -132,7 +151,7 @@ _HINT = (
     "from 0 to 1: how well the cluster survives resampling. Distances are in scaled units; the last columns are the "
     "members' means."
 )
-_MORE = {"All clusters": _all, "Scaled centers": _scaled}
+_MORE = {"All clusters": _all, "Scaled centers": _scaled, "Center distances": _between_centers, "Plot axes": _loadings}
 SHEETS = [
     Sheet(
         "Clusters",

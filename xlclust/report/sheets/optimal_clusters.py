@@ -7,11 +7,12 @@ import pandas as pd
 
 from xlclust.analysis import Analysis
 from xlclust.kmeans.indices import INDICES
+from xlclust.kmeans.panel import POINTS
 from xlclust.kmeans.study import Study
+from xlclust.report.narrative import on_the_number
 from xlclust.report.page import Page
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, family
-from xlclust.wording import counted
 
 
 def _choices(analysis: Analysis) -> Iterator[Column]:
@@ -37,37 +38,51 @@ def _values(analysis: Analysis) -> Iterator[Column]:
     yield Column("Rule", "How it chooses among them", [index.rule.description for index in INDICES.values()])
 
 
+def _panel(analysis: Analysis) -> Iterator[Column]:
+    choices = analysis.clustering.study.panel.choices if analysis.kind == "table" else {}
+    yield Column("Method", "For a table: each member of the panel that chooses k", list(choices))
+    yield Column("Choice", "The k that it chooses", pd.array(list(choices.values()), dtype="Int64"))
+    yield Column("Points", "What its choice counts for", [POINTS[name] for name in choices])
+
+
+def _mixtures(analysis: Analysis) -> Iterator[Column]:
+    scores = analysis.clustering.study.panel.mixtures if analysis.kind == "table" else {}
+    yield Column("Number of clusters", "For a table: each k", list(scores))
+    yield Column(
+        "BIC",
+        "Of the best Gaussian mixture; higher is better",
+        [s if np.isfinite(s) else np.nan for s in scores.values()],
+    )
+
+
 def _layout(page: Page, result: Result) -> None:
-    clustering, (methods, votes, grid) = result.analysis.clustering, map(result.tables.declared, [page.name, *_MORE])
+    clustering = result.analysis.clustering
+    methods, votes, grid, panel, mixtures = map(result.tables.declared, [page.name, *_MORE])
     page.begin([22, *[12] * len(clustering.study.fits), 44])
-    page.paragraphs(f"The report uses {clustering.fit.k} clusters. {clustering.k_reason}", _verdict(clustering.study))
+    page.paragraphs(on_the_number(clustering), *_caution(clustering.study))
     page.table(methods)
     page.heading("The tally")
     page.table(votes)
     page.heading("Every method at every k", "Each method's choice is marked. An empty cell is undefined or infinite.")
     page.table(grid, by_row=True, marked=set(enumerate(clustering.study.vote.choices.values())))
+    if result.analysis.kind == "table":
+        page.heading("The panel", "The number with the most points wins, if an index voted for it and it is stable.")
+        page.table(panel)
+        page.heading("The mixtures", "How well so many bell-shaped clouds describe the rows. Higher is better.")
+        page.table(mixtures)
     page.finish(portrait=True)
 
 
-def _verdict(study: Study) -> str:
-    if not study.vote.tally:
-        return "No method could vote."
-    (winner, votes), *others = study.vote.tally
-    verdict = f"The consensus is {winner} clusters, with {counted(votes, 'vote')}."
-    if others:
-        verdict += f" The runner-up is {others[0][0]}, with {others[0][1]}."
-    if others and winner in (study.ks[0], study.ks[-1]):
-        verdict += (
-            " The consensus lies at an end of the range tried, where several methods drift when the clusters are weak."
-        )
-    return verdict
+def _caution(study: Study) -> Iterator[str]:
+    if len(study.vote.tally) > 1 and study.vote.tally[0][0] in (study.ks[0], study.ks[-1]):
+        yield "The consensus lies at an end of the range tried, where several methods drift when the clusters are weak."
 
 
 _HINT = (
     f"The {len(INDICES)} methods each vote for a number of clusters. They often disagree, and none can vote for no "
     "clusters at all."
 )
-_MORE = {"Votes": _tally, "Index values": _values}
+_MORE = {"Votes": _tally, "Index values": _values, "Panel": _panel, "Mixtures": _mixtures}
 SHEETS = [
     Sheet(
         "Optimal clusters",

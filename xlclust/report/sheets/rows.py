@@ -21,15 +21,19 @@ def _numbers(analysis: TableAnalysis, rows: Ints | slice) -> Column:
 def _columns(analysis: TableAnalysis, rows: Ints | slice = slice(None)) -> Iterator[Column]:
     clustering, table = analysis.clustering, analysis.table
     notes = np.full(len(analysis.clusters), None)
-    notes[list(table.skipped)] = list(table.skipped.values())
-    limit = analysis.settings.outliers or 0
-    notes[analysis.outliers] = f"Screened out: over {limit:g} robust standard deviations from a median."
+    reasons = table.skipped | analysis.set_aside
+    notes[list(reasons)] = list(reasons.values())
+    names = np.array(analysis.model.names, dtype=object)[clustering.fit.labels]
     yield _numbers(analysis, rows)
     yield Column("Cluster", "A number, or `Unclustered`", analysis.clusters[rows], "cluster")
     yield Column("Distance to center", "In scaled units", analysis.by_item(clustering.distances)[rows])
     yield Column("Silhouette", "From -1 to 1: how well it fits", analysis.by_item(clustering.silhouettes)[rows])
     yield from family("The input's columns", "As read", {name: cells[rows] for name, cells in table.columns.items()})
     yield Column("Note", "Why it is `Unclustered`", pd.Series(notes[rows], dtype=object))
+    yield Column(
+        "Cluster Name", "The name of its cluster", pd.Series(analysis.by_item(names, None)[rows], dtype=object)
+    )
+    yield Column("Nearest cluster", "For a row in none, by the numbers that it has", analysis.nearest[rows], "cluster")
 
 
 def _at_every_k(analysis: TableAnalysis) -> Iterator[Column]:
@@ -56,7 +60,7 @@ def _notes(analysis: TableAnalysis) -> Iterator[str]:
 
 _HINT = (
     "A row for every row of the input, with its number there. A silhouette near 1 is a good fit; one below 0 lies "
-    "nearer another cluster. The last column says why a row was left out."
+    "nearer another cluster. The Note says why a row was left out."
 )
 _K_HINT = "Each row's cluster and distance to its centre under every number of clusters tried, and its scaled values."
 SHEETS = [

@@ -9,9 +9,10 @@ from xlclust.arrays import Bools
 from xlclust.demand.advice import POLICIES
 from xlclust.limits import SHEET_COLUMNS
 from xlclust.model.model import INTERMITTENT
-from xlclust.report import narrative, summary_page
+from xlclust.report import cluster_charts, narrative, summary_page
 from xlclust.report.common_columns import grouped, numbered, representative_names, shares
 from xlclust.report.page import Page, fitted_widths
+from xlclust.report.plot_data import plotted_rows
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, always
 
@@ -116,9 +117,19 @@ def _table_layout(page: Page, result: Result) -> None:
     page.begin([26, max(widths[1], 30), *widths[2:]], result.headline, text_columns=SHEET_COLUMNS)
     page.table(overview, wrap=True)
     page.paragraphs(*result.sentences)
+    page.heading("Where the clusters lie, and how they differ", "The outlined squares are the representatives.")
+    rows = [page.reserve(summary_page.CHART_HEIGHT) for _ in range(2)]
     summary_page.add_links(page, result)
     page.new_printed_page()
     _add_the_record(page, result, [])
+    page.begin_chart_data()
+    legend = cluster_charts.legend_of(page, analysis := result.analysis)
+    charts = {
+        "The members of each cluster": cluster_charts.plot(page, analysis, plotted_rows(analysis, most=400), legend),
+        "The centres, variable by variable": cluster_charts.profile(page, analysis, legend),
+    }
+    for row, (description, chart) in zip(rows, charts.items(), strict=True):
+        page.place([(chart, description)], row, summary_page.CHART_HEIGHT, across=1)
     page.finish(portrait=True)
 
 

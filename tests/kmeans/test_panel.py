@@ -1,0 +1,39 @@
+"""The weighted vote, on choices made up to show each rule."""
+
+import pytest
+
+from xlclust.kmeans.panel import Panel
+from xlclust.kmeans.vote import Vote
+
+
+def panel(peak, dunn, three, silhouette, **others):
+    choices = dict.fromkeys(["Calinski-Harabasz", "Hartigan", "Krzanowski-Lai"], three)
+    choices |= {"Dunn": dunn, "Silhouette": silhouette, **others}
+    return Panel(Vote({}, choices), {k: -abs(k - peak) for k in range(2, 11)})
+
+
+def always(k):
+    return True
+
+
+def test_the_mixtures_outweigh_three_indices_but_not_those_and_dunn():
+    assert panel(5, dunn=9, three=3, silhouette=2, Tau=5).choice(10, always) == 5
+    assert panel(5, dunn=3, three=3, silhouette=2, Tau=5).choice(10, always) == 3
+
+
+def test_a_number_that_no_index_supports_is_never_chosen():
+    assert panel(5, dunn=9, three=3, silhouette=2).choice(10, always) == 3
+
+
+def test_a_number_past_the_most_is_never_chosen():
+    assert panel(9, dunn=9, three=9, silhouette=2).choice(5, always) == 2
+
+
+@pytest.mark.parametrize(("sound", "chosen"), [({8, 3}, 8), ({3, 7}, 3), ({7}, 7), ({2}, 8), (set(), 8)])
+def test_an_unsound_winner_yields_only_to_a_sound_number_that_is_near(sound, chosen):
+    assert panel(8, dunn=8, three=3, silhouette=2, Tau=7).choice(10, sound.__contains__) == chosen
+
+
+def test_the_first_peak_is_not_the_highest():
+    choices = Panel(panel(2, 2, 2, 2).vote, {2: 0, 3: 5, 4: 1, 5: 9, 6: 2}).choices
+    assert (choices["Mixture, first peak"], choices["Mixture, highest BIC"]) == (3, 5)

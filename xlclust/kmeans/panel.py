@@ -1,0 +1,48 @@
+"""The weighted vote that settles the number of clusters of a table."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from xlclust.kmeans.vote import Vote
+
+BEST_MIXTURE, FIRST_MIXTURE = "Mixture, highest BIC", "Mixture, first peak"
+# The methods that together found the true k most often in simulations: tests/benchmarks/choosing_k.py.
+POINTS = {
+    FIRST_MIXTURE: 2.5,
+    BEST_MIXTURE: 1.5,
+    "Dunn": 1.5,
+    "Calinski-Harabasz": 1.0,
+    "Hartigan": 1.0,
+    "Krzanowski-Lai": 1.0,
+    "Silhouette": 1.0,
+}
+NEAR_IN_POINTS = 1 / 3
+
+
+@dataclass(frozen=True)
+class Panel:
+    vote: Vote
+    mixtures: Mapping[int, float]  # the BIC by k, in order
+
+    @property
+    def choices(self) -> dict[str, int | None]:
+        bic = self.mixtures
+        first = next(k for k in bic if bic[k] >= bic.get(k + 1, bic[k]))
+        choices = self.vote.choices | {FIRST_MIXTURE: first, BEST_MIXTURE: max(bic, key=bic.__getitem__)}
+        return {name: choices[name] for name in POINTS}
+
+    @property
+    def points(self) -> Counter[int]:
+        return sum((Counter({k: POINTS[name]}) for name, k in self.choices.items() if k), Counter())
+
+    def ranked(self, most: int) -> list[int]:
+        """Only numbers that an index voted for. Their votes break a tie in points."""
+        points, supported = self.points, [k for k, _ in self.vote.tally if k <= most]
+        return sorted(supported, key=lambda k: -points[k]) or [min(self.mixtures)]
+
+    def choice(self, most: int, is_sound: Callable[[int], bool]) -> int:
+        """The first in rank, unless it is unsound and one near it, in points or in number, is not."""
+        points, ranked = self.points, self.ranked(most)
+        near = [k for k in ranked if points[k] >= NEAR_IN_POINTS * points[ranked[0]] or abs(k - ranked[0]) == 1]
+        return next(filter(is_sound, near), near[0]) if len(near) > 1 else near[0]

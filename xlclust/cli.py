@@ -9,6 +9,7 @@ from typing import NoReturn
 from xlclust import __version__, progress
 from xlclust.errors import InputError, XlclustError, unexpected
 from xlclust.option_values import shown, yes_or_no
+from xlclust.process import hold_blas_to_one_thread
 from xlclust.settings import OPTIONS, flag, options_of
 from xlclust.wording import counted
 
@@ -140,6 +141,7 @@ def _show_progress(step: str) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    hold_blas_to_one_thread()
     try:
         arguments = _parser().parse_args(argv)
         with progress.reported_to(_show_progress if sys.stderr.isatty() else None):

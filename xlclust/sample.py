@@ -25,6 +25,7 @@ RANGE = {
     "ended": (10, "Stationery"),
     "intermittent": (40, "Spare parts"),
 }
+NEWS = ([0.0] * 2, [2.4], [0.3], [0.55] * 4)  # in the last months: a stop, a spike, a drop and a lower level
 
 
 def _demand(kind: str, random: np.random.Generator) -> Floats:
@@ -65,7 +66,11 @@ def sample_frame() -> pd.DataFrame:
         }
     )
     months = [dt.datetime(month.year, month.month, 1) for month in MONTHS]
-    return pd.concat([items, pd.DataFrame([_demand(kind, random) for kind in kinds], columns=months)], axis=1)
+    demand = np.array([_demand(kind, random) for kind in kinds])
+    large_and_steady = np.argsort(-demand.sum(axis=1) * (kinds == "steady"))
+    for item, factors in zip(large_and_steady, NEWS, strict=False):
+        demand[item, -len(factors) :] = (demand[item, -len(factors) :] * factors).round()
+    return pd.concat([items, pd.DataFrame(demand, columns=months)], axis=1)
 
 
 def add_data_sheet(workbook: Workbook, formats: Formats, name: str, frame: pd.DataFrame) -> None:

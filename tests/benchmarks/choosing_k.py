@@ -2,8 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
-from tests.benchmarks.simulated import cloud, clustered
+from tests.benchmarks.simulated import cloud, clustered, other_cloud, segments
 from tests.references import KMEANS_SETS, from_r, kmeans_rows
 from xlclust.kmeans.fitting import Search, best_fits
 from xlclust.model.model import Model
@@ -31,10 +32,17 @@ def clustered_sets(count):
         }
 
 
-def clouds(count):
+def clouds(count, draw=cloud):
     for seed in range(FIRST_SEED, FIRST_SEED + count):
-        rows, kind = cloud(seed)
+        rows, kind = draw(seed)
         yield {"Kind": kind, "Called None": cluster(rows, Settings(k=range(2, 3))).structure == "None"}
+
+
+def log_normal(count):
+    for rows, truth in map(segments, range(FIRST_SEED, FIRST_SEED + count)):
+        found, labels = cluster(rows, Settings()), np.full(len(rows), -1)
+        labels[found.rows] = found.fit.labels
+        yield {"Kind": f"{truth.max() + 1} segments", "Adjusted Rand index": adjusted_rand_score(truth, labels)}
 
 
 def excess_wcss(seeds):
@@ -47,7 +55,12 @@ def excess_wcss(seeds):
 
 
 def main():
-    for title, rows in (("240 clustered sets", clustered_sets(240)), ("80 single clouds", clouds(80))):
+    for title, rows in (
+        ("240 clustered sets", clustered_sets(240)),
+        ("80 single clouds", clouds(80)),
+        ("60 less tidy clouds", clouds(60, other_cloud)),
+        ("40 sets of log-normal segments", log_normal(40)),
+    ):
         found = pd.DataFrame(rows).set_index("Kind")
         print(
             title,

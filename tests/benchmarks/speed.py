@@ -50,9 +50,9 @@ def command(*arguments, **environment):
     )
 
 
-def ours(analysis, source, **environment):
+def ours(analysis, source, *options, **environment):
     """Seconds and peak megabytes, from the command to the report."""
-    seconds, done = command("-c", RUN, analysis, source, **environment)
+    seconds, done = command("-c", RUN, analysis, source, *options, **environment)
     return seconds, int(done.stdout.split("VmHWM:")[1].split()[0]) // 1024
 
 
@@ -126,13 +126,24 @@ def scale(folder):
         )
 
 
+def hard_tables(folder):
+    for rows, columns, *options in ((1_000, 1_000), (2_000, 8, "--k", "2-100"), (20_000, 8, "--distance", "manhattan")):
+        source = inputs.save(pd.DataFrame(inputs.blobs(rows, columns).round(4)).add_prefix("v"), folder / "data.csv")
+        print(
+            f"{rows:,} by {columns:,}", *options, "{:.0f} s, {} MB".format(*ours("table", source, *options)), flush=True
+        )
+
+
 def main():
     warm_up(ALGORITHMS)
     with TemporaryDirectory() as folder:
         if SHARED.exists():
             whole_job(Path(folder))
+        else:
+            print("Skipped the whole job: its script and the hospital data are not in the repository.")
         first_run(Path(folder))
         features()
         fits()
         vote()
         scale(Path(folder))
+        hard_tables(Path(folder))

@@ -67,6 +67,7 @@ def _without_what_cannot_be_copied(path):
     for sheet in book:
         sheet._charts.clear()
         sheet.data_validations.dataValidation.clear()
+        sheet.conditional_formatting = type(sheet.conditional_formatting)()
         sheet.merged_cells.ranges.clear()
     book.save(path)
     return charts

@@ -9,7 +9,7 @@ from xlclust.kmeans.vote import Vote
 def panel(peak, dunn, three, silhouette, **others):
     choices = dict.fromkeys(["Calinski-Harabasz", "Hartigan", "Krzanowski-Lai"], three)
     choices |= {"Dunn": dunn, "Silhouette": silhouette, **others}
-    return Panel(Vote({}, choices), {k: -abs(k - peak) for k in range(2, 11)})
+    return Panel(Vote({}, choices), {k: -10 * abs(k - peak) for k in range(2, 11)})
 
 
 def always(k):
@@ -34,6 +34,7 @@ def test_an_unsound_winner_yields_only_to_a_sound_number_that_is_near(sound, cho
     assert panel(8, dunn=8, three=3, silhouette=2, Tau=7).choice(10, sound.__contains__) == chosen
 
 
-def test_the_first_peak_is_not_the_highest():
-    choices = Panel(panel(2, 2, 2, 2).vote, {2: 0, 3: 5, 4: 1, 5: 9, 6: 2}).choices
-    assert (choices["Mixture, first peak"], choices["Mixture, highest BIC"]) == (3, 5)
+@pytest.mark.parametrize(("later_peak", "best"), [(11.5, 5), (10.5, 3)])
+def test_a_later_peak_is_best_only_on_strong_evidence(later_peak, best):
+    choices = Panel(panel(2, 2, 2, 2).vote, {2: 0, 3: 5, 4: 1, 5: later_peak, 6: 2}).choices
+    assert (choices["Mixture, first peak"], choices["Mixture, best BIC"]) == (3, best)

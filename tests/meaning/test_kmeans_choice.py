@@ -124,7 +124,7 @@ def test_a_fixed_k_is_put_down_to_the_user_whatever_the_vote():
 def test_the_panel_shows_every_vote_that_counts(voted):
     found, table = panel(voted), voted.table(SHEET, "Points")
     bic = voted.table(SHEET, "BIC").set_index("Number of clusters").BIC
-    assert found.pop("Mixture, highest BIC") == bic.idxmax()
+    assert found.pop("Mixture, best BIC") == (bic >= bic.max() - 6).idxmax()
     assert found.pop("Mixture, first peak") == (bic.diff(-1) >= 0).idxmax()
     members = ("Dunn", "Calinski-Harabasz", "Hartigan", "Krzanowski-Lai", "Silhouette")
     assert found == {method: ARRESTS_IN_R["best_k"][in_r(method)] for method in members}
@@ -135,7 +135,7 @@ def test_the_panel_shows_every_vote_that_counts(voted):
 
 def test_the_mixture_finds_the_number_of_bell_shaped_groups():
     rows = stacked(*[ring(0, 0, 5, radius=10)] * 40) + np.random.default_rng(0).normal(size=(200, 2))
-    assert panel(table_report(rows))["Mixture, highest BIC"] == 5
+    assert panel(table_report(rows))["Mixture, best BIC"] == 5
 
 
 def test_the_reason_says_what_k_was_before_tidying():

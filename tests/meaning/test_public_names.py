@@ -85,7 +85,7 @@ SHARED = {
     "Panel": (None, ["Method", "Choice", "Points"]),
     "Mixtures": (None, ["Number of clusters", "BIC"]),
     "Center distances": ("Clusters", ["Cluster", "Name", "To 1", "To 2", "To 3"]),
-    "Plot axes": (None, ["Variable", "Component 1", "Component 2"]),
+    "Plot axes": (None, ["Number", "Variable", "Component 1", "Component 2"]),
     "Votes": ("Optimal clusters", ["Number of clusters", "Votes"]),
     "Index values": (
         "Optimal clusters",

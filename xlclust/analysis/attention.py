@@ -81,8 +81,8 @@ class Attention:
     def _reason(self, span: Surprises, row: int) -> str:
         way = "up" if span.actual[row] > span.expected[row] else "down"
         if way == "down" and 2 * self.plan.series.histories.idle[row] >= span.periods:
-            what = "Stopped"
-        elif span.periods <= 2:
+            return f"Stopped, {'during the ' * bool(span.actual[row])}{self._when(span)}"
+        if span.periods <= 2:
             what = "Spiked" if way == "up" else "Dropped"
         else:
             what = f"Turned {way}" if span.turned[row] else f"Level {way}"

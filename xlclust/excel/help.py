@@ -16,7 +16,8 @@ from xlclust.report.theme import formats_of
 BUTTONS = {
     "Cluster Demand": (
         "Click a cell in your sales data first. It may have a column for each period, or a row for each item "
-        "and period, or order lines. Then read the Summary sheet."
+        "and period, or order lines. Then read the Summary, work through Attention, and take forecasts from the "
+        "Plan. Item shows any one item."
     ),
     "Cluster Table": "Click a cell in any table of numbers first, or select the columns to use.",
     "Update": (

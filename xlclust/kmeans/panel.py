@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from xlclust.kmeans.vote import Vote
 
-BEST_MIXTURE, FIRST_MIXTURE = "Mixture, highest BIC", "Mixture, first peak"
+BEST_MIXTURE, FIRST_MIXTURE = "Mixture, best BIC", "Mixture, first peak"
 # The methods that together found the true k most often in simulations: tests/benchmarks/choosing_k.py.
 POINTS = {
     FIRST_MIXTURE: 2.5,
@@ -18,6 +18,7 @@ POINTS = {
     "Silhouette": 1.0,
 }
 NEAR_IN_POINTS = 1 / 3
+STRONG_EVIDENCE = 6  # in BIC, after Kass and Raftery: a smaller lead can hang on one row
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Panel:
     def choices(self) -> dict[str, int | None]:
         bic = self.mixtures
         first = next(k for k in bic if bic[k] >= bic.get(k + 1, bic[k]))
-        choices = self.vote.choices | {FIRST_MIXTURE: first, BEST_MIXTURE: max(bic, key=bic.__getitem__)}
+        best = next(k for k in bic if bic[k] >= max(bic.values()) - STRONG_EVIDENCE)
+        choices = self.vote.choices | {FIRST_MIXTURE: first, BEST_MIXTURE: best}
         return {name: choices[name] for name in POINTS}
 
     @property

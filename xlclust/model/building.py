@@ -68,7 +68,7 @@ def _by_the_panel(study: Study) -> tuple[Fit, str]:
         why = "that would leave under two rows to a cluster" if favourite > most else "no index voted for that"
         return study.fits[k], f"{said}. It preferred {favourite} clusters, but {why}."
     return study.fits[k], said + "".join(
-        f"; next came {each}, with {panel.points[each]:g}" for each in others[:1]
+        f"; next came {each}, with {panel.points[each]:g}" for each in others[:1] if panel.points[each]
     ) + "."
 
 

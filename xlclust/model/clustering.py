@@ -15,7 +15,7 @@ from xlclust.settings import Settings, setting
 from xlclust.wording import listed
 
 STRONG, REASONABLE = 0.7, 0.5  # mean silhouettes, after Kaufman and Rousseeuw
-DISTINCT, APART = 2, 3  # separations, at which about 2% and 0.1% of normal clusters lie across the border
+DISTINCT, APART = 2, 2.7  # separations, at which about 2% and 0.3% of normal clusters lie across the border
 SIZEABLE = 0.03
 SAMPLED = "Silhouettes, the gap statistic, stability, structure and the indices that compare pairs"
 AFTER_TIDYING = (

@@ -19,7 +19,7 @@ from xlclust.wording import counted, listed
 ONE_CLOUD = "The {noun} form one cloud with no natural divisions, so the groups are only a convenient slicing of it."
 SEPARATIONS = (
     ("shades into a neighbour, with many {noun} between them", "shade into their neighbours, with many {noun} between"),
-    ("is distinct, with some {noun} on its border", "are distinct, with some {noun} on the borders"),
+    ("overlaps a little, with some {noun} on its border", "overlap a little, with some {noun} on the borders"),
     ("is well separated", "are well separated"),
 )
 

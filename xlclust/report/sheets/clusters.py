@@ -74,7 +74,8 @@ def _between_centers(analysis: Analysis) -> Iterator[Column]:
 def _loadings(analysis: Analysis) -> Iterator[Column]:
     shown = analysis.kind == "table" and len(analysis.model.variables) > 2
     loadings = principal_components(analysis.clustering.x)[0] if shown else np.empty((0, 2))
-    yield Column("Variable", "Each one, where the plot is on principal components", analysis.model.variables * shown)
+    yield Column("Number", "For each variable, where the plot is on principal components", range(1, len(loadings) + 1))
+    yield Column("Variable", "Its heading", analysis.model.variables * shown)
     yield Column("Component 1", "Its weight in the horizontal axis", loadings[:, 0], "index")
     yield Column("Component 2", "Its weight in the vertical axis", loadings[:, 1], "index")
 

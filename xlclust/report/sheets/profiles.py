@@ -87,7 +87,7 @@ def _columns(analysis: TableAnalysis) -> Iterator[Column]:
 def _layout(page: Page, result: Result) -> None:
     table, names = result.tables.declared(NAME), result.analysis.model.names
     page.begin([min(max(table.frame.Column.str.len().max() + 4, 24), 60), *[17] * (len(names) + 1)])
-    page.sheet.set_row(page.row - 1, 48)
+    page.sheet.set_row(page.row - 1, 64)
     for number, name in enumerate(names, 1):
         page.write(page.row - 1, number + 1, name, page.formats("cell", **theme.swatch(number), text_wrap=True))
     placed = page.table(table, by_row=True)

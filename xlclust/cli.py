@@ -9,7 +9,7 @@ from typing import NoReturn
 from xlclust import __version__, progress
 from xlclust.errors import InputError, XlclustError, unexpected
 from xlclust.option_values import shown, yes_or_no
-from xlclust.process import hold_blas_to_one_thread
+from xlclust.process import tune_process
 from xlclust.settings import OPTIONS, flag, options_of
 from xlclust.wording import counted
 
@@ -141,7 +141,7 @@ def _show_progress(step: str) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    hold_blas_to_one_thread()
+    tune_process()
     try:
         arguments = _parser().parse_args(argv)
         with progress.reported_to(_show_progress if sys.stderr.isatty() else None):

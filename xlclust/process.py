@@ -1,9 +1,13 @@
 """Set-up for a process that is xlclust's own, as a library's host is not."""
 
+import atexit
+import gc
 import os
 
 
-def hold_blas_to_one_thread() -> None:
-    """Before numpy is imported. On a busy machine its threads spin against ours."""
+def tune_process() -> None:
+    """Before numpy is imported."""
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ.setdefault(name, "1")
+        os.environ.setdefault(name, "1")  # on a busy machine their threads spin against ours
+    gc.set_threshold(100_000)  # the libraries and the cells are many objects, and none is garbage
+    atexit.register(gc.freeze)

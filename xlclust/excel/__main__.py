@@ -5,7 +5,7 @@ import sys
 import warnings
 
 from xlclust.excel import failure_log
-from xlclust.process import hold_blas_to_one_thread
+from xlclust.process import tune_process
 
 
 def main(command: str, *arguments: str) -> int:
@@ -33,5 +33,5 @@ def main(command: str, *arguments: str) -> int:
 if __name__ == "__main__":
     os.chdir(sys.prefix)  # Excel's folder is often the workbook's, and numba would read a configuration file from it
     warnings.simplefilter("ignore")  # on macOS the error output is the log
-    hold_blas_to_one_thread()
+    tune_process()
     sys.exit(main(*sys.argv[1:]))

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from xlclust.arrays import Bools, Floats, Ints
+from xlclust.kmeans.threads import in_parallel
 
 FREAK_DEVIATIONS, FREAK_FACTOR = 5, 1.75
 STOCK_OUT_DEVIATIONS, STOCK_OUT_SHARE = 3, 0.2
 LONGEST_FREAK = 2  # periods. What lasts longer is a change of level
-FEWEST_PERIODS, MOST_CELLS_AT_ONCE = 6, 2_000_000
+FEWEST_PERIODS, CELLS_PER_JOB = 6, 60_000
 
 
 def quantiles(values: Floats, level: float) -> Floats:
@@ -64,7 +65,10 @@ def cleaned(values: Floats, starts: Ints, chosen: Bools, cycle: int, indices: Fl
     """The `chosen` series are judged by their seasonal `indices`, or else by the same season in other cycles."""
     periods, result = values.shape[1], values.copy()
     rows = np.flatnonzero(chosen & (periods - starts >= FEWEST_PERIODS))
-    for part in np.array_split(rows, len(rows) * periods * 10 // MOST_CELLS_AT_ONCE + 1) if len(rows) else ():
+
+    def clean(part: Ints) -> None:
         seasons = None if indices is None else indices[part][:, np.arange(periods) % cycle]
         result[part] = _cleaned(values[part], starts[part], cycle, seasons)
+
+    in_parallel(clean, np.array_split(rows, len(rows) * periods // CELLS_PER_JOB + 1) if len(rows) else ())
     return result

@@ -101,6 +101,18 @@ def _pooled_quantile(errors: Floats, level: float, assumed: float) -> float:
     return float(trust * np.quantile(errors, level) + (1 - trust) * assumed) if len(errors) else assumed
 
 
+def _allowing_for_shocks(errors: Floats, level: float) -> float:
+    """Where items miss together, a few origins tell little. So the level is raised by its standard error over them.
+
+    The errors are in the order of their origins.
+    """
+    if len(errors) < MOST_ORIGINS:
+        return level
+    covered = [each.mean() for each in np.array_split(errors <= np.quantile(errors, level), MOST_ORIGINS)]
+    beyond_chance = np.var(covered, ddof=1) / MOST_ORIGINS - level * (1 - level) / len(errors)
+    return float(min(level + np.sqrt(max(beyond_chance, 0)), (1 + level) / 2))
+
+
 def _level_for_counts(seen: Risks, actual: Floats, level: float) -> float:
     """The lowest that covered enough. Whole units overshoot, so it may be under the level wanted."""
     chances, risk = seen.chances_of_less(actual), 1 - level
@@ -116,9 +128,10 @@ def safety_stocks(risks: Risks, level: float, backtest: tuple[Risks, Floats] | N
     seen, actual = backtest or (risks.of_cases(np.zeros(len(risks.slow), dtype=bool)), np.zeros(0))
     regular = ~seen.slow & (seen.deviation > 1e-9 * seen.expected)
     errors, classes = (actual - seen.expected)[regular] / seen.deviation[regular], seen.noise_class[regular]
-    overall = _pooled_quantile(errors, level, ASSUMED_FATNESS * ndtri(level))
+    aim = _allowing_for_shocks(errors, level)
+    overall = _pooled_quantile(errors, aim, ASSUMED_FATNESS * ndtri(level))
     factors = np.array(
-        [_pooled_quantile(errors[classes == each], level, overall) for each in range(len(NOISE_CLASSES) + 1)]
+        [_pooled_quantile(errors[classes == each], aim, overall) for each in range(len(NOISE_CLASSES) + 1)]
     )
     stocks = factors[risks.noise_class] * risks.deviation
     slow, asked = risks.of_cases(risks.slow), _level_for_counts(seen.of_cases(seen.slow), actual[seen.slow], level)

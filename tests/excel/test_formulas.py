@@ -138,8 +138,8 @@ def work(monkeypatch):
     taken = []
     steps = {
         building: ["best_fit"],
-        study: ["best_fits", "gap_statistic", "index_values", "mixture_choice", "has_structure"],
-        clustering: ["silhouettes", "stabilities"],
+        study: ["best_fits", "gap_statistic", "index_values", "mixture_scores", "has_structure", "stabilities"],
+        clustering: ["silhouettes"],
     }
     for module, name in ((module, name) for module, names in steps.items() for name in names):
         real = getattr(module, name)
@@ -151,7 +151,7 @@ def test_formulas_on_one_range_share_one_computation(work):
     data = cells(IRIS.iloc[::2])
     for formula, argument in (("KMEANS", None), ("CENTERS", None), ("SUMMARY", 10.0), ("OPTIMALK", None)):
         assert isinstance(call_formula(f"XLCLUST_{formula}", data, argument), list)
-    assert work == ["best_fits", "gap_statistic", "index_values", "mixture_choice"]
+    assert work == ["best_fits", "gap_statistic", "index_values", "mixture_scores", "stabilities"]
     data[1][0] += 1
     call_formula("XLCLUST_KMEANS", data)
     assert work.count("best_fits") == 2

@@ -1,9 +1,12 @@
 """The weighted vote, on choices made up to show each rule."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from xlclust.kmeans.panel import Panel
 from xlclust.kmeans.vote import Vote
+from xlclust.model.building import _by_the_panel
 
 
 def panel(peak, dunn, three, silhouette, **others):
@@ -38,3 +41,24 @@ def test_an_unsound_winner_yields_only_to_a_sound_number_that_is_near(sound, cho
 def test_a_later_peak_is_best_only_on_strong_evidence(later_peak, best):
     choices = Panel(panel(2, 2, 2, 2).vote, {2: 0, 3: 5, 4: 1, 5: later_peak, 6: 2}).choices
     assert (choices["Mixture, first peak"], choices["Mixture, best BIC"]) == (3, best)
+
+
+@pytest.mark.parametrize(
+    ("voted", "rows", "sound", "k", "ending"),
+    [
+        (panel(5, 5, 3, 5), 100, always, 5, "6.5 of 9.5 points; next came 3, with 3."),
+        (panel(5, 5, 5, 5, Tau=9), 100, always, 5, "9.5 of 9.5 points."),
+        (panel(5, 9, 3, 2), 100, always, 3, "3 of 9.5 points. It preferred 5 clusters, but no index voted for that."),
+        (panel(9, 9, 9, 2), 10, always, 2, "preferred 9 clusters, but that would leave under two rows to a cluster."),
+        (
+            panel(5, 5, 3, 5),
+            100,
+            {3}.__contains__,
+            3,
+            "5 clusters, but those do not hold up when the data is resampled.",
+        ),
+    ],
+)
+def test_the_reason_names_the_rule_that_decided(voted, rows, sound, k, ending):
+    chosen, reason = _by_the_panel(SimpleNamespace(panel=voted, x=range(rows), is_sound=sound, fits=range(11)))
+    assert (chosen, reason[-len(ending) :]) == (k, ending)

@@ -141,9 +141,14 @@ class Assortment:
         return only(intermittent_parts(recent, years, self.seasonal_intermittent, silent), self.intermittent)
 
     @property
+    def prices(self) -> Floats:
+        """All 1 if there are none."""
+        given = self.panel.series.prices
+        return np.ones(len(self.order)) if given is None else given[self.order]
+
+    @property
     def worth(self) -> Floats:
-        prices = self.panel.series.prices
-        return self.volumes if prices is None else self.volumes * prices[self.order]
+        return self.volumes * self.prices
 
     @cached_property
     def abc(self) -> Cells:

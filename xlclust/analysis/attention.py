@@ -36,15 +36,9 @@ class Attention:
     @cached_property
     def _stakes(self) -> Floats:
         """Spans by series; 0 where nothing is notable. An item without a price is given the typical one."""
-        series = self.plan.series
-        prices = (
-            np.ones(len(series.order))
-            if series.panel.series.prices is None
-            else series.panel.series.prices[series.order]
-        )
-        prices = np.where(
-            np.isfinite(prices), prices, np.median(prices[np.isfinite(prices)]) if np.isfinite(prices).any() else 1
-        )
+        prices = self.plan.series.prices
+        known = np.isfinite(prices)
+        prices = np.where(known, prices, np.median(prices[known]) if known.any() else 1)
         stakes = [each.notable * np.abs(each.actual - each.expected) * prices for each in self._spans]
         return np.array(stakes or [np.zeros(len(prices))])
 

@@ -153,6 +153,9 @@ class DemandAnalysis(Analysis):
         """Of the numbered clusters, and then of the other groups."""
         return {**dict(enumerate(() if self._why_no_model else self.model.names, 1)), **OTHER_GROUPS}
 
+    def title(self, group: int | str) -> str:
+        return f"{group}. {self.group_names[group]}" if isinstance(group, int) else group
+
     def treatment(self, group: int | str) -> str:
         """What the Model sheet has for it, or else what follows from today's backtest and members."""
         if isinstance(group, int) and self.model.treatments[group - 1]:

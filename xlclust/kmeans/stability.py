@@ -26,9 +26,7 @@ def stabilities(x: Floats, labels: Ints, k: int, search: Search) -> Floats:
         resample = x[drawn]
         fit = lowest([fit_from_draws(resample, draws, search) for draws in random.random((STARTS, fitted))])
         rows, firsts = np.unique(drawn, return_index=True)
-        table = np.zeros((k, k))
-        shared = cross_table(labels[rows], fit.labels[firsts])
-        table[: shared.shape[0], : shared.shape[1]] = shared
+        table = cross_table(labels[rows], fit.labels[firsts], k)
         union = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
         return np.where(table.any(axis=1), (table / np.maximum(union, 1)).max(axis=1), np.nan)
 

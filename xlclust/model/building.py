@@ -58,18 +58,17 @@ def _check_start(start: tuple[tuple[float, ...], ...], settings: Settings, varia
 
 def _by_the_panel(study: Study) -> tuple[Fit, str]:
     panel, most = study.panel, len(study.x) // 2
-    k, (first, *others) = panel.choice(most, study.is_sound), panel.ranked(most)
-    said = f"A panel of the most reliable methods gave it {panel.points[k]:g} of {sum(POINTS.values()):g} points"
+    points, k, (first, *others) = panel.points, panel.choice(most, study.is_sound), panel.ranked(most)
+    favourite = points.most_common(1)[0][0]
+    said = f"A panel of the most reliable methods gave it {points[k]:g} of {sum(POINTS.values()):g} points"
     if k != first:
-        return study.fits[
-            k
-        ], f"{said}. It preferred {first} clusters, but those do not hold up when the data is resampled."
-    if panel.points[favourite := panel.points.most_common(1)[0][0]] > panel.points[k]:
+        said += f". It preferred {first} clusters, but those do not hold up when the data is resampled"
+    elif points[favourite] > points[k]:
         why = "that would leave under two rows to a cluster" if favourite > most else "no index voted for that"
-        return study.fits[k], f"{said}. It preferred {favourite} clusters, but {why}."
-    return study.fits[k], said + "".join(
-        f"; next came {each}, with {panel.points[each]:g}" for each in others[:1] if panel.points[each]
-    ) + "."
+        said += f". It preferred {favourite} clusters, but {why}"
+    elif others and points[others[0]]:
+        said += f"; next came {others[0]}, with {points[others[0]]:g}"
+    return study.fits[k], f"{said}."
 
 
 def continued_from(before: Ints) -> Chooser:

@@ -15,10 +15,7 @@ def numbered_as_before(model: Model, clustering: Clustering, before: Ints) -> tu
     from scipy.optimize import linear_sum_assignment  # slow to import, and only a rebuild needs it
 
     fit, known = clustering.fit, before >= 0
-    overlaps = np.zeros((fit.k, fit.k))
-    if known.any():
-        shared = cross_table(before[known], fit.labels[known])[: fit.k]
-        overlaps[: shared.shape[0], : shared.shape[1]] = shared
+    overlaps = cross_table(before[known], fit.labels[known], fit.k)[: fit.k]
     order = linear_sum_assignment(overlaps, maximize=True)[1]
     if (order == np.arange(fit.k)).all():
         return model, clustering

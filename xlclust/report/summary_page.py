@@ -39,7 +39,7 @@ def add_volumes(page: Page, analysis: DemandAnalysis, overview: Placed, chart_ro
     future, members = series.panel.future_names(forecasts.shape[1]), np.array(list(groups.values()), dtype=float)
     history = pd.DataFrame(members @ series.histories.values[:, -len(past) :], columns=past)
     page.sparklines(overview, page.chart_data(history), list(map(theme.line_colour, groups)))
-    titles = [f"{group}. {analysis.group_names[group]}" if isinstance(group, int) else group for group in groups]
+    titles = list(map(analysis.title, groups))
     stacks = pd.concat([history, pd.DataFrame(members @ forecasts, columns=future)], ignore_index=True)
     stacks.insert(0, "Stack", [f"{kind}: {title}" for kind in ("Demand", "Forecast") for title in titles])
     legend = page.chart_data(pd.DataFrame({"Legend": [f" {title}" for title in titles]}))

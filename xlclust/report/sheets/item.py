@@ -53,13 +53,10 @@ def _periods(analysis: DemandAnalysis) -> tuple[list[str], list[str]]:
 
 def _columns(analysis: DemandAnalysis) -> Iterator[Column]:
     series, plan, rows, (past, future) = analysis.series, analysis.plan, _listed(analysis), _periods(analysis)
-    titles = {
-        group: f"{group}. {name}" if isinstance(group, int) else group for group, name in analysis.group_names.items()
-    }
     profiles = {number: f"{number}. {name}" for number, name in enumerate(profile_names(analysis), 1)}
     demand = np.hstack([series.histories.values[rows, -len(past) :], plan.forecasts[rows, : len(future)]])
     yield key_column(series, rows)
-    yield Column("Cluster", "Its number and name", list(map(titles.get, analysis.clusters[rows])))
+    yield Column("Cluster", "Its number and name", list(map(analysis.title, analysis.clusters[rows])))
     yield from item_columns(series, rows)
     yield Column("Season Profile", "Its number and name", list(map(profiles.get, plan.profile_numbers[rows])))
     yield Column("Outlook", "As in the Plan", plan.outlooks[rows])
@@ -77,7 +74,7 @@ def _bands(analysis: DemandAnalysis, past: list[str]) -> pd.DataFrame:
     rows = []
     for number in np.unique(analysis.clusters[analysis.representative_items]).tolist():
         low, _, high = np.nan_to_num(band_of(analysis, number, len(past)))
-        title = f"{number}. {analysis.group_names[number]}"
+        title = analysis.title(number)
         rows += [[title, "Low", *low], [title, "Width", *(high - low)]]
     return pd.DataFrame(rows or [["None", "Low", *[0] * len(past)]], columns=["Band of", "Part", *past])
 

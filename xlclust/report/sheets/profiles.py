@@ -40,8 +40,8 @@ def _of_categories(cells: Cells, labels: Ints, k: int) -> dict[str, list[float]]
     codes = codes % len(values)
     if len(values) > max(MOST_CATEGORIES + 1, MOST_SHARE_DIFFERENT * len(cells)):
         return {"different values": [len(values) - 1, *np.bincount(np.unique(codes * k + labels) % k, minlength=k)]}
-    counts = cross_table(codes, labels)
-    counts = np.column_stack([counts.sum(axis=1), np.pad(counts, ((0, 0), (0, k - counts.shape[1])))])
+    counts = cross_table(codes, labels, k)
+    counts = np.column_stack([counts.sum(axis=1), counts])
     shares = counts / np.where(counts.any(axis=0), counts.sum(axis=0), np.nan)
     names = [cell_text(value) or "empty" for value in values]
     commonest = sorted(np.flatnonzero(counts[:, 0]), key=lambda code: (-counts[code, 0], names[code]))

@@ -20,5 +20,5 @@ def numbered_as_before(model: Model, clustering: Clustering, before: Ints) -> tu
     if (order == np.arange(fit.k)).all():
         return model, clustering
     renumbered = fit.in_order(order)
-    study = replace(clustering.study, settled=renumbered) if clustering.study.settled is fit else clustering.study
+    study = clustering.study if clustering.tidying else clustering.study.with_settled(renumbered)
     return replace(model, centers=renumbered.centers), replace(clustering, fit=renumbered, study=study)

@@ -86,7 +86,7 @@ class Model:
         labels, k = nearest_centers(x, self.centers, self.settings.distance == "manhattan"), len(self.centers)
         wcss = float(((x - self.centers[labels]) ** 2).sum())
         fit = Fit(labels, self.centers, wcss, wcss, 0, True, self.centers)
-        reason = "They are the saved model's. This sheet describes fresh fits, for comparison."
+        reason = "They are the saved model's. The indices judge fresh fits, for comparison."
         return Clustering(rows, x, fit, study_of(x, range(k, k + 1), self.settings), reason, *left_out)
 
     def ruled_out(self, settings: Settings) -> list[str]:

@@ -28,7 +28,9 @@ def test_numbers_as_they_are_written(cells, expected):
     assert list(read(cells).values) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("cell", ["n/a", "#N/A", "12 or 13", "1-2", "inf", "1e999", "TRUE", "(5", "1,2,3", "$"])
+@pytest.mark.parametrize(
+    "cell", ["n/a", "#N/A", "12 or 13", "1-2", "inf", "1e999", "TRUE", "2024_01", "nan", "(5", "1,2,3", "$"]
+)
 def test_anything_else_is_unreadable(cell):
     assert list(read(["1.5", None, cell]).unreadable) == [False, False, True]
 

@@ -49,7 +49,9 @@ class Block:
         return self.grid.cells[np.ix_(self.rows, np.fromiter(columns, int))]
 
     def column(self, column: int) -> Cells:
-        return self.grid.cells[self.rows, column]
+        """Not to be changed: it is a view of the grid, if no row is passed over."""
+        unbroken = len(self.rows) and self.rows[-1] - self.rows[0] == len(self.rows) - 1
+        return self.grid.cells[slice(self.rows[0], self.rows[-1] + 1) if unbroken else self.rows, column]
 
     @cached_property
     def numeric(self) -> list[int]:
@@ -112,7 +114,7 @@ def candidates(grid: Grid) -> list[Block]:
 def blocks(grid: Grid) -> Iterator[Block]:
     """The tables of a grid, left to right and then downwards."""
     rows: Ints = np.flatnonzero(grid.filled.any(axis=1))
-    rows = np.setdiff1d(rows, [row for row in (*rows[:8], *rows[-4:]) if _is_a_rule(grid.cells[row])]).astype(int)
+    rows = rows[~np.isin(rows, [row for row in (*rows[:8], *rows[-4:]) if _is_a_rule(grid.cells[row])])]
     while len(rows) > 1:
         start = _header_position(grid, rows)
         if start is None:
@@ -196,9 +198,7 @@ def _until_next_table(band: Block) -> tuple[Block, Ints]:
     while len(remaining) and end > 1 and widths[end - 1] == 1 and widths.max() > 1:
         end -= 1  # the next table's title
     notes = (f"The headings are repeated in {row_list(grid, rows[page_headers])}, which was left out.",)
-    return replace(
-        band, rows=np.setdiff1d(rows[:end], rows[page_headers]), notes=notes if page_headers else ()
-    ), remaining
+    return replace(band, rows=np.delete(rows[:end], page_headers), notes=notes if page_headers else ()), remaining
 
 
 def _are_new_headings(cells: Cells, numeric: list[int], width_so_far: int) -> bool:

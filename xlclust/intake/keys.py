@@ -109,7 +109,7 @@ def _without_properties_of_sales(labels: Labels, keys: list[int]) -> list[int]:
 
     def filled_and_spanned(owners: Ints) -> tuple[Ints, Ints]:
         count = places.max() + 1
-        owner, place = np.divmod(np.unique(owners * count + places), count)
+        owner, place = np.divmod(np.sort(pd.unique(owners * count + places)), count)
         _, firsts, filled = np.unique(owner, return_index=True, return_counts=True)
         return filled, place[firsts + filled - 1] - place[firsts] + 1
 

@@ -10,11 +10,13 @@ from itertools import chain
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Floats
-from xlclust.cells import Cell, distinct
+from xlclust.cells import Cell, distinct, is_filled
 from xlclust.errors import InputError
 from xlclust.settings import setting
 
 LARGEST = 1e100  # beyond this squares overflow, and below its inverse they vanish
+PROBED_CELLS = 5_000
+STRAY_SHARE = 0.05  # a typo must not turn a thousand cells of 1,234 into fractions
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|INR|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|Ft)"
 _PIECES = r"(?i:pcs?|ea|stk?|units?)"
 _FLAG = r"(?:(?<=\d\s)(?:[bepr]{1,2}|\([bepr]\))|(?<=\d)\*)"  # break, estimated, provisional, revised
@@ -80,6 +82,8 @@ def _both_readings(values: list[Cell]) -> Floats:
 
 
 def decimal_mark_of(cells: Cells, delimiter: str) -> str | None:
+    if _all_plain(cells) is not None:
+        return "point"
     values = distinct(cells)[1]
     point, comma = _both_readings(values)
     return _decimal_mark(values, point, comma, delimiter)
@@ -92,6 +96,8 @@ def read_numbers(
 
     `where` turns a position in `cells` into words.
     """
+    if decimal != "comma" and (plain := _all_plain(cells)) is not None:
+        return _within_bounds(plain, cells)
     codes, values = distinct(cells)
     point, comma = _both_readings(values)
     decimal = decimal or _decimal_mark(values, point, comma, delimiter) or otherwise
@@ -101,9 +107,27 @@ def read_numbers(
             f'"{values[code]}" in {where(*np.argwhere(codes == code)[0])} may be {point[code]:g} or {comma[code]:g}. '
             f"Set {setting('decimal')} to point or comma."
         )
-    chosen = point if decimal == "point" else comma
-    numbers = np.where(np.abs(chosen) < LARGEST, chosen * (np.abs(chosen) > 1 / LARGEST), np.nan)[codes]
-    return Numbers(numbers, np.isnan(numbers) & (codes >= 0))
+    return _within_bounds((point if decimal == "point" else comma)[codes], cells)
+
+
+def _all_plain(cells: Cells) -> Floats | None:
+    """A short cut, if Python can read every cell and any point is plainly a decimal one."""
+    if 2 * len(set(probe := cells.flat[:PROBED_CELLS])) < len(probe):  # it is quicker still to read each value once
+        return None
+    try:
+        numbers = cells.astype(float)
+    except (TypeError, ValueError):
+        return None
+    text = " ".join(filter(str.__instancecheck__, cells.flat))
+    twofold = len(re.findall(r"\.\d{3}(?!\d)", text))
+    return numbers if "_" not in text and text.count(".") - twofold >= STRAY_SHARE * twofold else None
+
+
+def _within_bounds(numbers: Floats, cells: Cells) -> Numbers:
+    sizes, unreadable = np.abs(numbers), np.zeros(cells.shape, dtype=bool)
+    numbers = np.where(sizes < LARGEST, numbers * (sizes > 1 / LARGEST), np.nan)
+    unreadable[np.isnan(numbers)] = is_filled(cells[np.isnan(numbers)])
+    return Numbers(numbers, unreadable)
 
 
 def _decimal_mark(values: list[Cell], point: Floats, comma: Floats, delimiter: str) -> str | None:
@@ -114,8 +138,7 @@ def _decimal_mark(values: list[Cell], point: Floats, comma: Floats, delimiter: s
     }
     leader = max(votes, key=votes.__getitem__)
     twofold = np.abs(point - comma) > 0  # such as 1,234
-    # A stray typo must not turn a thousand cells of 1,234 into fractions.
-    if not twofold.any() or votes[leader] > 0.05 * twofold.sum():
+    if not twofold.any() or votes[leader] > STRAY_SHARE * twofold.sum():
         return leader
     as_thousands = "point" if np.abs(point[twofold]).sum() > np.abs(comma[twofold]).sum() else "comma"
     usual = {",": "point", ";": "comma"}.get(delimiter)

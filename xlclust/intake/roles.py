@@ -78,6 +78,8 @@ def _is_a_date_part(heading: str, numbers: Floats) -> bool:
 
 def identifies_rows(heading: str, cells: Cells) -> bool:
     """Whether the numbers of a table's column only name its rows, their class or their date."""
+    if (_probed_numbers(cells[:5]) % 1).any():  # which rules out most columns cheaply
+        return False
     written = [cell_text(cell) for cell in cells[:PROBED_CELLS] if is_number(cell)]
     numbers = _probed_numbers(cells)
     if not len(numbers) or (numbers % 1 != 0).any():

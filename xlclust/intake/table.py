@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from xlclust.arrays import Bools, Cells, Floats, Ints
-from xlclust.cells import cell_text, distinct, each_cell, is_filled
+from xlclust.cells import cell_text, distinct, each_cell
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import totals, vocabulary
 from xlclust.intake.blocks import Block
@@ -166,7 +166,7 @@ def _variables(block: Block, settings: Settings, by_heading: bool) -> tuple[list
             )
         return chosen, []
     identifiers = [column for column in block.numeric if identifies_rows(block.headings[column], block.column(column))]
-    sparse = [column for column in block.numeric if is_filled(block.column(column)).mean() < LEAST_SHARE_FILLED]
+    sparse = [column for column in block.numeric if block.grid.filled[block.rows, column].mean() < LEAST_SHARE_FILLED]
     chosen = [column for column in block.numeric if column not in identifiers + sparse]
     if not block.numeric:
         raise NoDataError(f"There is no column of numbers to cluster in {block.address} of {block.grid.name}.")

@@ -58,6 +58,29 @@ def test_what_the_user_sets_wins_over_memory(earlier):
     assert "The settings changed" in " ".join(rebuilt.sentences)
 
 
+def test_a_model_that_does_not_apply_is_not_called_worse(earlier):
+    rebuilt = xlclust.cluster_demand(of_sizes(30, 20, 10).iloc[:, -18:], previous=earlier[1], rebuild=True)
+    said = " ".join(rebuilt.sentences)
+    assert "The earlier model could not be applied to this data, so it has" in said
+    assert "clearly better" not in said
+
+
+def test_a_cluster_that_has_emptied_is_given_as_the_reason(earlier):
+    said = " ".join(xlclust.cluster_demand(of_sizes(30, 20, 0), previous=earlier[1], rebuild=True).sentences)
+    assert "An earlier cluster has few members left, or none, so it has 2 clusters in place of the earlier 3" in said
+
+
+def test_the_summary_says_who_chose_the_features(earlier):
+    data = of_sizes(30, 20, 10)
+    reasons = {
+        "the features that divide this range best.": earlier[0],
+        "as the user chose.": xlclust.cluster_demand(data, features="Trend", k=2),
+        "those of the saved model.": xlclust.cluster_demand(data, previous=earlier[1]),
+    }
+    for reason, result in reasons.items():
+        assert [each.partition(": ")[2] for each in result.sentences if "were compared on" in each] == [reason]
+
+
 def test_a_name_and_a_treatment_of_the_users_own_survive(earlier, tmp_path):
     book = openpyxl.load_workbook(earlier[1])
     (row,) = (row for row in book["Model"].iter_rows() if row[0].value == 1 and row[1].value == "Steady")

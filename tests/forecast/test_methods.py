@@ -8,6 +8,7 @@ from statsmodels.tsa.seasonal import seasonal_decompose
 from xlclust.demand.histories import Thresholds
 from xlclust.forecast import indices, smoothing
 from xlclust.forecast.backtest import NAMES, Contest, Errors
+from xlclust.forecast.cleaning import running_medians
 from xlclust.forecast.methods import METHODS
 from xlclust.forecast.past import Past, Rhythm
 from xlclust.forecast.stock import Risks
@@ -113,3 +114,11 @@ def test_slow_movers_follow_scipys_negative_binomial():
     twin = stats.nbinom(means**2 / (variances - means), means / variances)
     np.testing.assert_array_equal(risks.count_quantiles(0.95), twin.ppf(0.95))
     np.testing.assert_allclose(risks.chances_of_less(np.array([0, 1, 5, 70.0])), twin.cdf([-1, 0, 4, 69]))
+
+
+@pytest.mark.parametrize(("width", "step"), [(1, 1), (4, 1), (13, 1), (29, 3)])
+def test_running_medians_are_those_of_pandas(width, step):
+    values = np.random.default_rng(0).integers(6, size=(8, 40)).astype(float)
+    values[np.arange(40) < 5 * np.arange(8)[:, None]] = np.nan
+    expected = pd.DataFrame(values.T).rolling(width, min_periods=1).median().to_numpy().T[:, width - 1 :]
+    np.testing.assert_array_equal(running_medians(values, width, step), expected[:, ::-step][:, ::-1])

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import xlclust
 from tests import naive
 from tests.benchmarks.choosing_k import excess_wcss
 from tests.references import KMEANS_SETS, from_r, kmeans_rows
-from xlclust.kmeans import kernels, threads
+from xlclust.kmeans import distance_kernels, kernels, threads
 from xlclust.kmeans.fitting import Search, best_fit, best_fits, fit_from
 
 ALGORITHMS = ["hartigan-wong", "lloyd", "macqueen"]
@@ -101,3 +102,33 @@ def test_a_dozen_far_rows_that_a_sample_would_miss_get_their_cluster(away):
     x[:12, 1] += away
     x[:12, 2] += away
     assert list(best_fit(x, 3, Search(starts=5)).sizes) == [24_994, 24_994, 12]
+
+
+@pytest.mark.parametrize(("columns", "others"), [(1, 1), (3, 7), (9, 8), (40, 9), (2, 901)])
+def test_distances_have_the_very_bits_of_a_plain_loop(columns, others):
+    random = np.random.default_rng(0)
+    rows, others = random.normal(size=(5, columns)), random.normal(size=(others, columns))
+    plain = np.sqrt(np.cumsum((rows[:, None] - others) ** 2, axis=2)[..., -1])
+    np.testing.assert_array_equal(distance_kernels.distances(rows, others), plain)
+    count = min(3, len(others))
+    np.testing.assert_array_equal(distance_kernels.to_nearest(rows, others, count), np.sort(plain)[:, :count])
+
+
+@pytest.mark.parametrize("rows", [60, 61])
+def test_manhattan_centres_are_their_clusters_medians(rows):
+    x = np.random.default_rng(rows).integers(9, size=(rows, 3)).astype(float)
+    fit = best_fit(x, 4, Search("medians"))
+    np.testing.assert_array_equal(fit.centers, [np.median(x[fit.labels == cluster], axis=0) for cluster in range(4)])
+    assert fit.cost == np.abs(x[:, None] - fit.centers).sum(axis=2).min(axis=1).sum()
+
+
+@pytest.mark.parametrize("k", [4, 7])
+def test_a_sampled_search_comes_as_low_as_scikit_learns_on_all_rows(k):
+    random = np.random.default_rng(1)
+    x = random.normal(0, 1.5, (20, 8))[random.integers(20, size=20_000)] + random.normal(size=(20_000, 8))
+    assert best_fit(x, k, Search()).wcss < 1.002 * KMeans(k, n_init=25, random_state=0).fit(x).inertia_
+
+
+def test_a_fault_in_work_done_meanwhile_is_raised():
+    with pytest.raises(ZeroDivisionError), threads.meanwhile(lambda: 1 / 0):
+        pass

@@ -19,9 +19,9 @@ def always(k):
     return True
 
 
-def test_the_mixtures_outweigh_three_indices_but_not_those_and_dunn():
-    assert panel(5, dunn=9, three=3, silhouette=2, Tau=5).choice(10, always) == 5
-    assert panel(5, dunn=3, three=3, silhouette=2, Tau=5).choice(10, always) == 3
+def test_the_mixtures_outweigh_four_indices_but_not_five():
+    assert panel(5, dunn=3, three=3, silhouette=2, Tau=5).choice(10, always) == 5
+    assert panel(5, dunn=3, three=3, silhouette=3, Tau=5).choice(10, always) == 3
 
 
 def test_a_number_that_no_index_supports_is_never_chosen():

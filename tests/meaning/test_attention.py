@@ -93,6 +93,35 @@ def test_spikes_that_are_an_items_custom_are_no_news():
     assert run(frame, **QUICK).tables["Attention"].empty
 
 
+def promoted_brands():
+    """Three brands in twelve stores, each on offer everywhere in the same months. The first is in the last month."""
+    random = np.random.default_rng(0)
+    offers = np.where(random.random((3, 48)) < 0.25, random.uniform(3, 8, (3, 48)), 1)
+    offers[:, -1] = 5, 1, 1
+    return frame_of({f"item {at}": (100 + 10 * at) * offers[at % 3] * random.lognormal(0, 0.1, 48) for at in range(36)})
+
+
+def test_a_promoted_item_is_judged_by_those_that_share_its_promotions():
+    frame = promoted_brands()
+    assert run(frame, **QUICK).tables["Attention"].empty
+    frame.iloc[[30, 31], -1] *= np.array([0.2, 3])  # both within what they have often sold
+    table = run(frame, **QUICK).tables["Attention"]
+    assert table[["Time Series", "Reason"]].to_numpy().tolist() == [
+        ["item 30", "Dropped, last month"],
+        ["item 31", "Spiked, last month"],
+    ]
+    assert list(table.Expected) == pytest.approx([5 * 400, 410], rel=0.15)
+
+
+@pytest.mark.parametrize("factor", [0, 0.1])
+def test_a_promoted_brand_that_collapses_everywhere_is_still_news(factor):
+    frame = promoted_brands()
+    frame.iloc[1::3, -3:] *= factor
+    listed = run(frame, **QUICK).tables["Attention"]["Time Series"]
+    assert len(listed) == 10
+    assert set(listed) <= set(frame.index[1::3])
+
+
 def test_the_summary_gives_last_years_change_and_next_years_outlook():
     frame, result = ordinary(), run(ordinary(), **QUICK)
     plan, overview = result.tables["Plan"], result.tables["Overview"].set_index("Cluster")
@@ -111,6 +140,11 @@ def test_the_summary_gives_last_years_change_and_next_years_outlook():
     )
     counts = pd.crosstab(plan.ABC, plan.XYZ).reindex(columns=list("XYZ"), fill_value=0)
     np.testing.assert_array_equal(result.tables["ABC by XYZ"][list("XYZ")], counts)
+
+
+def test_demand_that_stays_as_it_was_is_called_level():
+    frame = frame_of({f"item {at}": (100 + at) * (1 + wave()) for at in range(12)})
+    assert "level with the year before. Next year's forecast is level with that." in run(frame).sentences[0]
 
 
 def test_the_summary_draws_volume_and_forecast_lists_five_items_and_links_to_every_sheet():

@@ -82,6 +82,7 @@ def test_the_treatment_names_the_winner_and_the_plan_uses_what_it_says(result, t
     for group, row in table.iterrows():
         assert row["Best method"] in treatments[group]
         assert row["Used in the Plan"] in treatments[group]
+        assert ("but not clearly" in treatments[group]) == (row["Best method"] != row["Used in the Plan"])
         members = plan[plan["Time Series"].str.match(rf"{group} #\d")]
         assert set(members.Method) == {row["Used in the Plan"]}
     assert not treatments.str.contains("run stock down|upwards").any()

@@ -6,6 +6,8 @@ import pytest
 from scipy.optimize import brentq
 from sklearn.metrics import silhouette_score
 
+import xlclust
+from tests.benchmarks.simulated import clustered
 from tests.meaning.reports import ARRESTS, ARRESTS_IN_R, SCALED_CRIMES, arrests, ring, stacked, table_report
 from tests.workbooks import summary_facts
 
@@ -136,6 +138,40 @@ def test_structure_is_strong_above_a_silhouette_of_0_7_and_reasonable_above_0_5(
     report = table_report(pd.DataFrame(rows(apart)).add_prefix("x"), k=2, scale="none")
     assert list(report.labels) == list(labels + 1)
     assert report.facts["Structure"] == word
+
+
+def test_clusters_four_and_a_half_deviations_apart_overlap_a_little():
+    rows = np.random.default_rng(0).normal(size=(400, 2)) + np.repeat([[0, 0], [4.5, 0]], 200, axis=0)
+    assert "The clusters overlap a little" in table_report(pd.DataFrame(rows).add_prefix("x"), k=2, scale="none").text()
+
+
+@pytest.mark.parametrize(("apart", "word"), [(0, "None"), (1, "Reasonable")])
+def test_a_very_wide_table_is_simulated_on_fewer_rows_and_still_judged_rightly(apart, word):
+    rows = np.random.default_rng(0).normal(size=(700, 400)) + np.repeat([0, apart], 350)[:, None]
+    result = xlclust.cluster_table(pd.DataFrame(rows).add_prefix("x"), k=2, starts=2)
+    assert result.facts["Structure"] == word
+    assert "With so many variables, the gap statistic, stability and structure use only 500 rows." in result.notes
+
+
+def test_one_column_that_falls_in_two_is_structure_among_columns_of_noise():
+    rows = np.random.default_rng(0).normal(size=(110, 6))
+    split = rows + np.repeat([0, 3.8], 55)[:, None] * np.eye(6)[0]
+    noise, found = (xlclust.cluster_table(pd.DataFrame(each).add_prefix("x"), k=2).facts for each in (rows, split))
+    assert noise["Structure"] == "None" != found["Structure"]
+
+
+def test_two_halves_apart_along_a_diagonal_are_structure():
+    rows = np.random.default_rng(26).normal(size=(110, 2))
+    split = rows + np.repeat([0, 2.6], 55)[:, None]
+    noise, found = (xlclust.cluster_table(pd.DataFrame(each).add_prefix("x"), k=2).facts for each in (rows, split))
+    assert noise["Structure"] == "None" != found["Structure"]
+
+
+@pytest.mark.parametrize("seed", [83, 199])
+def test_the_mixtures_count_a_long_cluster_once(seed):
+    rows, k, kind = clustered(seed)
+    panel = xlclust.cluster_table(pd.DataFrame(rows).add_prefix("x")).tables["Panel"].set_index("Method").Choice
+    assert (kind, panel["Mixture, best BIC"], panel["Mixture, first peak"]) == ("elongated", k, k)
 
 
 def test_the_verdict_goes_cluster_by_cluster():

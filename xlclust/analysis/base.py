@@ -70,28 +70,49 @@ class Analysis(ABC):
     def names_of(self, items: Ints) -> Cells: ...
 
     @cached_property
-    def _modelled(self) -> tuple[Model, Clustering, bool]:
-        """And whether the remembered clusters were kept."""
-        warm_up([search_of(self.settings).algorithm])
+    def _modelled(self) -> tuple[Model, Clustering, str]:
+        """And why the remembered clusters were not kept."""
+        warm_up(search_of(self.settings).algorithm)
         if self.previous:
-            return self.previous, self._predict(self.previous), False
-        (model, clustering), earlier, kept = self._fit(), self.remembered, False
+            return self.previous, self._predict(self.previous), ""
+        (model, clustering), earlier, why = self._fit(), self.remembered, ""
         if earlier:
-            if earlier.was_built_like(self.settings) and self._can_continue(earlier):
-                continued = self._fit(earlier)
-                lopsided = continued[1].fit.has_tiny_cluster > clustering.fit.has_tiny_cluster
-                kept = continued[1].fit.k == len(earlier.centers) and not lopsided
-                kept = kept and not self._is_clearly_better(clustering, continued[1])
-                model, clustering = continued if kept else (model, clustering)
+            (model, clustering), why = self._continued_or((model, clustering), earlier)
             model, clustering = numbered_as_before(model, clustering, self._before[clustering.rows])
+        kept = not why
         built = self._names(clustering)
         names = (dict(enumerate(built)) | (earlier.reworded if earlier and kept else {})).values()
         treatments = earlier.treatments if earlier and kept and earlier.names_as_built else [""] * len(built)
-        return replace(model, names=list(names), names_as_built=built, treatments=treatments), clustering, kept
+        return replace(model, names=list(names), names_as_built=built, treatments=treatments), clustering, why
+
+    def _continued_or(self, fresh: Fitted, earlier: Model) -> tuple[Fitted, str]:
+        if not earlier.was_built_like(self.settings):
+            return fresh, "The settings changed"
+        if not self._can_continue(earlier):
+            return fresh, "The earlier model could not be applied to this data"
+        continued = self._fit(earlier)
+        fit = continued[1].fit
+        if fit.k != len(earlier.centers) or fit.has_tiny_cluster > fresh[1].fit.has_tiny_cluster:
+            return fresh, "An earlier cluster has few members left, or none"
+        if self._is_clearly_better(fresh[1], continued[1]):
+            return fresh, "A fresh choice was clearly better"
+        return continued, ""
+
+    def _diagnose(self) -> object:
+        clustering = self.clustering if self.has_clusters else None
+        return clustering and (clustering.study.vote, clustering.structure, clustering.stabilities)
+
+    def compute_for_a_report(self) -> None:
+        self._diagnose()
+
+    @property
+    def why_afresh(self) -> str:
+        """Empty if the remembered clusters were kept."""
+        return self._modelled[2]
 
     @property
     def kept_the_remembered(self) -> bool:
-        return self._modelled[2]
+        return bool(self.remembered) and not self.why_afresh
 
     @property
     def has_clusters(self) -> bool:

@@ -22,6 +22,7 @@ from xlclust.errors import InputError
 from xlclust.kmeans.fitting import Fit
 from xlclust.kmeans.sampling import sample_rows
 from xlclust.kmeans.study import Study
+from xlclust.kmeans.threads import meanwhile
 from xlclust.model.building import continued_from
 from xlclust.model.clustering import Clustering
 from xlclust.model.model import INTERMITTENT, UNCLUSTERED, Model
@@ -222,6 +223,11 @@ class DemandAnalysis(Analysis):
     @cached_property
     def attention(self) -> Attention:
         return Attention(self.plan)
+
+    def compute_for_a_report(self) -> None:
+        plan, attention = self.plan, self.attention
+        with meanwhile(self._diagnose):  # the plan alone would leave cores idle
+            _ = plan.stock, attention.rows
 
     def totals(self, groups: Iterable[Bools]) -> Floats:
         """By group, the demand in the year before, the last and the next. NaN for none, or for part of a year."""

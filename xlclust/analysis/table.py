@@ -14,15 +14,25 @@ from xlclust.cells import cell_text, is_filled
 from xlclust.errors import InputError
 from xlclust.intake.table import Table
 from xlclust.kmeans.distances import cluster_means, silhouettes
-from xlclust.kmeans.scaling import Scaling, constant_columns, logarithms, shifts_for_logarithms
+from xlclust.kmeans.scaling import Scaling, constant_columns
 from xlclust.model.building import continued_from
 from xlclust.model.clustering import Clustering
 from xlclust.model.model import UNCLUSTERED, Model
-from xlclust.model.screening import FEWEST_ROWS, set_aside
+from xlclust.model.screening import FEWEST_ROWS, screened
 from xlclust.wording import counted, listed, quoted
 
 MOST_ROWS_REMEMBERED, MOST_ROWS_NAMED = 200_000, 5
 CLEARLY_BETTER_SILHOUETTE = 0.05
+
+
+def _in_order_of_value(values: Floats) -> Ints:
+    """As np.lexsort would have it, but without the columns that no tie is left for."""
+    ranks = np.zeros(len(values), dtype=np.int64)
+    for column in values.T:
+        ranks = np.unique(ranks * len(values) + np.unique(column, return_inverse=True)[1], return_inverse=True)[1]
+        if ranks.max() == len(values) - 1:
+            break
+    return np.argsort(ranks, kind="stable")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +52,7 @@ class TableAnalysis(Analysis):
         if constant_columns(table.values[rows]).all():
             raise InputError(f"All the rows of {place} are the same, so there is nothing to cluster.")
         # From given centres, Hartigan-Wong and MacQueen go by the input's order, as in R.
-        return rows if self.settings.initial_centers else rows[np.lexsort(table.values[rows].T[::-1])]
+        return rows if self.settings.initial_centers else rows[_in_order_of_value(table.values[rows])]
 
     def _fit(self, like: Model | None = None) -> Fitted:
         table, choose = self.table, continued_from(self._before) if like else None
@@ -154,8 +164,7 @@ class TableAnalysis(Analysis):
         """Each row's silhouette under the user's own labels; NaN for a row with none."""
         rows, settings = self._usable, self.settings
         labelled, values = is_filled(labels[rows]), self.table.values[rows]
-        shifts = shifts_for_logarithms(values) * (settings.scale == "automatic")
-        alone = set_aside(logarithms(values, shifts), replace(settings, outliers=None))[0]
+        shifts, alone, _ = screened(values, replace(settings, outliers=None))
         x = Scaling.of(values[~alone], settings.scale, shifts).apply(values)
         names, codes = np.unique(labels[rows][labelled], return_inverse=True)
         if len(names) < 2:

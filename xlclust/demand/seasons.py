@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solveh_banded
 from scipy.special import fdtrc
 
 from xlclust.arrays import Bools, Floats
+from xlclust.demand.stl import running_sums
 
 SEASONAL_P = 0.03  # how often pure noise may be called seasonal
 FAINTEST_SEASON = 0.05  # from trough to peak, as a share of the mean
@@ -19,21 +21,20 @@ class SeasonFit:
     residual_variance: Floats
 
 
-def _spline_basis(n: int, knots: int) -> Floats:
-    """Quadratic B-splines on equally spaced knots, the first and the last point among them."""
-    place = np.linspace(0, knots - 1, n)
+def _off_the_spline(y: Floats, knots: int) -> Floats:
+    """What a quadratic spline on equally spaced knots leaves. Only three B-splines reach any point, so the normal
+    equations are a band, and the work grows no faster than the history."""
+    place = np.linspace(0, knots - 1, len(y))
     piece = np.minimum(place.astype(int), knots - 2)
-    u = place - piece
-    basis = np.zeros((n, knots + 1))
-    for step, weight in enumerate(((1 - u) ** 2 / 2, 0.5 + u - u**2, u**2 / 2)):
-        basis[np.arange(n), piece + step] = weight
-    return basis
-
-
-def _regress(design: Floats, gram: Floats, z: Floats) -> tuple[Floats, Floats]:
-    """Coefficients and residual sums of squares. B-splines are well conditioned, so normal equations do."""
-    coefficients = np.linalg.solve(gram, design.T @ z)
-    return coefficients, ((z - design @ coefficients) ** 2).sum(axis=0)
+    u, firsts = (place - piece)[:, None], np.searchsorted(piece, np.arange(knots - 1))
+    weights = (1 - u) ** 2 / 2, 0.5 + u - u**2, u**2 / 2
+    bands, products = np.zeros((3, knots + 1)), np.zeros((knots + 1, y.shape[1]))
+    for step, weight in enumerate(weights):
+        products[step : step + knots - 1] += np.diff(running_sums(weight * y)[np.append(firsts, len(y))], axis=0)
+        for band, other in enumerate(weights[step:]):
+            bands[band] += np.bincount(piece + step, (weight * other)[:, 0], knots + 1)
+    coefficients = solveh_banded(bands, products, lower=True, check_finite=False)
+    return y - sum(weight * coefficients[piece + step] for step, weight in enumerate(weights))
 
 
 def is_seasonal(p_value: Floats, size: Floats) -> Bools:
@@ -51,16 +52,15 @@ def can_fit_season(n: int, cycle: int) -> bool:
 
 def fit_season(z: Floats, cycle: int) -> SeasonFit:
     n = len(z)
-    basis = _spline_basis(n, max(n // cycle - 1, 2))
-    design = np.hstack([basis, season_indicators(n, cycle)[:, 1:]])
-    gram = design.T @ design
-    _, without = _regress(basis, gram[: basis.shape[1], : basis.shape[1]], z)
-    coefficients, left = _regress(design, gram, z)
-    freedom = n - basis.shape[1] - (cycle - 1)
-    variance_without, variance = without / (n - basis.shape[1]), left / max(freedom, 1)
+    knots = max(n // cycle - 1, 2)
+    seasons, z = np.hsplit(_off_the_spline(np.hstack([season_indicators(n, cycle)[:, 1:], z]), knots), [cycle - 1])
+    coefficients = np.linalg.inv(seasons.T @ seasons) @ (seasons.T @ z)
+    without, left = (np.einsum("ij,ij->j", each, each) for each in (z, z - seasons @ coefficients))
+    freedom = n - (knots + 1) - (cycle - 1)
+    variance_without, variance = without / (n - (knots + 1)), left / max(freedom, 1)
     smooth = variance_without < 1e-10
     with np.errstate(divide="ignore", invalid="ignore"):
         strength = np.clip(1 - variance / variance_without, 0, 1)
         p_value = fdtrc(cycle - 1, freedom, np.maximum(without - left, 0) / (cycle - 1) / variance)
-    effects = np.vstack([np.zeros(z.shape[1]), coefficients[basis.shape[1] :]])
+    effects = np.vstack([np.zeros(z.shape[1]), coefficients])
     return SeasonFit(np.where(smooth, 0, strength), np.where(smooth, 1, p_value), effects - effects.mean(0), variance)

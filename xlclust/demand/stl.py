@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 
 from xlclust.arrays import Floats, Ints
+from xlclust.kmeans.compiling import kernel
 
 SEASONAL_WINDOW = 11
 PASSES = 2
@@ -26,7 +27,8 @@ def _local_fits(y: Floats, positions: Ints, window: int, degree: int) -> Floats:
     points = lowest[:, None] + np.arange(width)
     reach = np.maximum(positions - lowest, lowest + width - 1 - positions) + max(window - n, 0) // 2
     away = np.abs(points - positions[:, None]) / reach[:, None]
-    weights = np.select([away <= 0.001, away <= 0.999], [1.0, (1 - away**3) ** 3])
+    near = 1 - away * away * away * (away > 0.001)
+    weights = near * near * near * (away <= 0.999)
     weights /= weights.sum(axis=1, keepdims=True)
     if degree:
         middle = (weights * points).sum(axis=1, keepdims=True)
@@ -46,9 +48,22 @@ def _loess(y: Floats, window: int, degree: int) -> Floats:
     return fits[left] + (place - left)[:, None] * (fits[left + 1] - fits[left])
 
 
+@kernel
+def _add_up_in_time(y: Floats, sums: Floats) -> None:
+    for t in range(len(y)):
+        for series in range(y.shape[1]):
+            sums[t + 1, series] = sums[t, series] + y[t, series]
+
+
+def running_sums(y: Floats) -> Floats:
+    """Of the first 0, 1, 2, ... periods. np.cumsum goes series by series, and takes over twice as long."""
+    _add_up_in_time(np.ascontiguousarray(y, dtype=float), sums := np.zeros((len(y) + 1, y.shape[1])))
+    return sums
+
+
 def moving_average(y: Floats, width: int) -> Floats:
     """The mean of every complete window."""
-    sums = np.concatenate([np.zeros_like(y[:1]), np.cumsum(y, axis=0)])
+    sums = running_sums(y)
     return (sums[width:] - sums[:-width]) / width
 
 

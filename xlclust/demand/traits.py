@@ -8,6 +8,7 @@ from xlclust.arrays import Bools, Floats, Ints
 from xlclust.demand.features import Batch, column_medians
 from xlclust.demand.seasons import SeasonFit, can_fit_season, fit_season, is_seasonal
 from xlclust.demand.short_season import SHORTEST_STEP, season_gain
+from xlclust.demand.stl import running_sums
 
 LEAST_SHARE_KEPT = 0.2  # of a season's variance, when a step or a hump is allowed for
 CYCLES_TO_BE_SURE = 4
@@ -45,8 +46,8 @@ def _best_step(level: Floats) -> tuple[Floats, Floats]:
     """For series centred on 0, the sum of squares that the best single step leaves, and its size."""
     n = len(level)
     before = np.arange(SHORTEST_STEP, n - SHORTEST_STEP + 1)[:, None]
-    sizes = -np.cumsum(level, axis=0)[before[:, 0] - 1] * n / (before * (n - before))
-    gains = sizes**2 * before * (n - before) / n
+    sizes = running_sums(level)[before[:, 0]] * (-n / (before * (n - before)))
+    gains = sizes**2 * (before * (n - before) / n)
     left = np.maximum((level**2).sum(axis=0) - gains.max(axis=0), 0)
     return left, np.take_along_axis(sizes, gains.argmax(axis=0)[None], axis=0)[0]
 

@@ -1,9 +1,9 @@
 """Replaces freak periods and stock-outs by what was to be expected, so that they cannot throw a forecast."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from xlclust.arrays import Bools, Floats, Ints
+from xlclust.kmeans.compiling import kernel
 from xlclust.kmeans.threads import in_parallel
 
 FREAK_DEVIATIONS, FREAK_FACTOR = 5, 1.75
@@ -19,10 +19,35 @@ def quantiles(values: Floats, level: float) -> Floats:
     return ((low + high) / 2)[..., 0]
 
 
+@kernel
+def running_medians(values: Floats, width: int, step: int) -> Floats:
+    """Of every `step`th window, counting back from the last, and passing over NaN. The window is kept sorted."""
+    periods = values.shape[1]
+    medians, window = np.empty((len(values), (periods - width) // step + 1)), np.empty(width + 1)
+    for row in range(len(values)):
+        held = 0
+        for t in range(periods):
+            leaving = values[row, t - width] if t >= width else np.nan
+            if leaving == leaving:
+                held -= 1
+                for at in range(held):
+                    window[at] = window[at] if window[at] < leaving else window[at + 1]
+            coming = values[row, t]
+            if coming == coming:
+                window[held], held = np.inf, held + 1
+                for at in range(held - 1, 0, -1):
+                    window[at] = max(window[at - 1], min(window[at], coming))
+                window[0] = min(window[0], coming)
+            if t >= width - 1 and (periods - 1 - t) % step == 0:
+                middle = (window[(held - 1) // 2] + window[held // 2]) / 2 if held else np.nan
+                medians[row, (t - width + 1) // step] = middle
+    return medians
+
+
 def _levels(lived: Floats, width: int) -> Floats:
-    """Running medians. Of a long window only every few are computed."""
+    """Running medians. Of a long window only every few are taken."""
     periods, step = lived.shape[1], max(width // 8, 1)
-    medians = quantiles(sliding_window_view(lived, width, axis=1)[:, ::-step][:, ::-1], 0.5)
+    medians = running_medians(np.ascontiguousarray(lived), width, step)
     from_the_end = np.clip(periods - 1 - width // 2 - np.arange(periods), 0, None) // step
     return medians[:, np.maximum(medians.shape[1] - 1 - from_the_end, 0)]
 
@@ -33,10 +58,10 @@ def _in_other_cycles(ratios: Floats, cycle: int) -> Floats:
 
 
 def _in_short_runs(flags: Bools, longest: int) -> Bools:
-    places = np.arange(flags.shape[1])
-    before = np.maximum.accumulate(np.where(flags, -1, places), axis=1)
-    after = np.minimum.accumulate(np.where(flags, len(places), places)[:, ::-1], axis=1)[:, ::-1]
-    return flags & (after - before - 1 <= longest)
+    places, short = np.flatnonzero(flags), np.zeros(flags.shape, dtype=bool)
+    runs = np.cumsum((np.diff(places, prepend=-2) > 1) | (places % flags.shape[1] == 0))
+    short.flat[places] = np.bincount(runs)[runs] <= longest
+    return short
 
 
 def _cleaned(values: Floats, starts: Ints, cycle: int, seasons: Floats | None) -> Floats:

@@ -3,57 +3,45 @@
 import numpy as np
 
 from xlclust.arrays import Floats, Ints
-from xlclust.kmeans import kernels
-from xlclust.kmeans.kernels import kernel
+from xlclust.kmeans import distance_kernels, kernels
 from xlclust.kmeans.sampling import sample_rows
 from xlclust.kmeans.threads import in_parallel
 
-ROWS_PER_JOB = 2_000
+ROWS_PER_JOB = 500
 FEWEST_SAMPLED_MEMBERS = 50
 
 
-@kernel
-def _distances(rows: Floats, others_by_column: Floats) -> Floats:
-    count = others_by_column.shape[1]
-    matrix = np.empty((len(rows), count))
-    for row in range(len(rows)):
-        line = matrix[row]
-        for other in range(count):
-            line[other] = 0.0
-        for column in range(rows.shape[1]):
-            value, others = rows[row, column], others_by_column[column]
-            for other in range(count):
-                line[other] += (value - others[other]) * (value - others[other])
-        for other in range(count):
-            line[other] = np.sqrt(line[other])
-    return matrix
+def _for_kernels(values: Floats) -> Floats:
+    """With any other kind of array they would be compiled again."""
+    return np.require(values, float, ["C", "W"])
 
 
 def distances(rows: Floats, others: Floats) -> Floats:
     """The Euclidean distance from each of `rows` to each of `others`."""
-    return _distances(np.array(rows, dtype=float, order="C"), np.array(others.T, dtype=float, order="C"))
+    return distance_kernels.distances(_for_kernels(rows), _for_kernels(others))
 
 
 def nearest_centers(x: Floats, centers: Floats, manhattan: bool = False) -> Ints:
     """A tie goes to the lower cluster."""
     if manhattan:
         return np.argmin([np.abs(x - center).sum(axis=1) for center in centers], axis=0)
-    return kernels.nearest_centers(x, np.array(centers, dtype=float, order="C"))
+    return distance_kernels.nearest_centers(x, _for_kernels(centers))
 
 
 def distances_to_own_center(x: Floats, labels: Ints, centers: Floats) -> Floats:
-    x, centers = (np.require(each, float, ["C", "W"]) for each in (x, centers))  # or else it is compiled again
-    return np.sqrt(kernels.squares_to_centers(x, labels.astype(np.int32), centers))
+    return np.sqrt(distance_kernels.squares_to_centers(_for_kernels(x), labels.astype(np.int32), _for_kernels(centers)))
 
 
 def mean_by_cluster(values: Floats, labels: Ints, k: int) -> Floats:
-    sizes = np.bincount(labels, minlength=k)
-    return np.bincount(labels, values, k) / np.where(sizes > 0, sizes, np.nan)
+    return cluster_means(values[:, None], labels, k)[:, 0]
 
 
 def cluster_means(x: Floats, labels: Ints, k: int | None = None) -> Floats:
-    k = k or int(labels.max()) + 1
-    return np.column_stack([mean_by_cluster(column, labels, k) for column in x.T])
+    """NaN for an empty cluster."""
+    sizes = np.bincount(labels, minlength=k or 0)
+    assert len(x) == len(labels), "the kernel does not check"
+    kernels.add_up(_for_kernels(x), labels.astype(np.int32), sums := np.empty((len(sizes), x.shape[1])))
+    return sums / np.where(sizes > 0, sizes, np.nan)[:, None]
 
 
 def separations(x: Floats, labels: Ints) -> Floats:

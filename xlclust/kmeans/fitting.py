@@ -2,25 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
 
 from xlclust import defaults
 from xlclust.arrays import Floats, Ints
-from xlclust.kmeans import kernels
+from xlclust.kmeans import distance_kernels, kernels
 from xlclust.kmeans.distances import cluster_means, distances
 from xlclust.kmeans.sampling import sample_rows, stream
 from xlclust.kmeans.threads import in_parallel
 
-# Above this many rows the starts compete on a sample, and the best few are then fitted to every row.
-SEARCH_ROWS, SEARCH_ROWS_PER_CLUSTER, FINALISTS = 3_000, 200, 2
+# Above so many rows the starts compete on a sample.
+MOST_ROWS_UNSAMPLED, SEARCH_ROWS, SEARCH_ROWS_PER_CLUSTER = 3_000, 1_000, 100
+RIVALS, CUT, GROWTH, STEPS = 25, 3, 4, 6
 # Where the farthest 1% of the rows hold this share of the variation, a small sample misjudges them.
 HEAVY_TAIL, SEARCH_ROWS_IF_HEAVY = 0.12, 50_000
 FAR_ROWS = 300
 TINY_SHARE = 0.01
 RELOCATION_ROWS, RELOCATION_EFFORT, MOST_RELOCATIONS = 2_000, 4_000, 400
-MOST_RELOCATION_WORK = 1_000_000  # tries, times rows, times clusters
+MOST_RELOCATION_WORK = 40_000_000  # tries, times rows, times clusters, times columns
 _COST = attrgetter("cost")
 
 
@@ -90,9 +92,11 @@ def fit_from_draws(x: Floats, draws: Floats, search: Search, kept: Floats | None
 def search_rows(x: Floats, k: int, seed: int) -> Ints:
     """Those on which the starts compete. The very farthest stay out, since in a sample each would count many times."""
     wanted = max(SEARCH_ROWS, SEARCH_ROWS_PER_CLUSTER * k)
-    if len(x) <= wanted:
+    if len(x) <= max(MOST_ROWS_UNSAMPLED, 2 * wanted):
         return np.arange(len(x))
-    away = kernels.squares_to_centers(x, np.zeros(len(x), np.int32), x[:: len(x) // wanted].mean(axis=0, keepdims=True))
+    away = distance_kernels.squares_to_centers(
+        x, np.zeros(len(x), np.int32), x[:: len(x) // wanted].mean(axis=0, keepdims=True)
+    )
     ordered = np.partition(away, [-(len(x) // 100), -(len(x) // 1000)])
     if ordered[-(len(x) // 100) :].sum() > HEAVY_TAIL * away.sum():
         return sample_rows(len(x), SEARCH_ROWS_IF_HEAVY, seed)
@@ -106,25 +110,36 @@ def best_fit(x: Floats, k: int, search: Search) -> Fit:
         return fit_from(x, x.mean(axis=0, keepdims=True), search)
     rows = search_rows(x, k, search.seed)
     sample, draws = x[rows], stream(search.seed, "starts", k).random((search.starts, k))
-    best, *others = sorted(in_parallel(lambda start: fit_from_draws(sample, start, search), draws), key=_COST)
+    fits = in_parallel(lambda start: fit_from_draws(sample, start, search), draws)
     if search.relocate:
-        best = _relocated(sample, best, search)
-    if len(rows) < len(x):
-        finalists = [best, *[fit for fit in others if fit.cost > best.cost * (1 + 1e-9)][: FINALISTS - 1]]
-        best = _reaching_far_rows(x, _finished(x, finalists, search), search)
-    return best.largest_first()
+        fits.insert(0, _relocated(sample, lowest(fits), search))
+    if len(rows) == len(x):
+        return lowest(fits).largest_first()
+    return _reaching_far_rows(x, _raced(x, fits, len(rows), search), search).largest_first()
 
 
-def _finished(x: Floats, fits: Sequence[Fit], search: Search) -> Fit:
-    """The best on all rows. Of very many, a larger sample decides first and brings the centres near their places."""
-    if len(x) > 2 * SEARCH_ROWS_IF_HEAVY:
-        fits = [_finished(x[sample_rows(len(x), max(len(x) // 10, SEARCH_ROWS_IF_HEAVY), search.seed)], fits, search)]
-    return lowest(in_parallel(lambda fit: fit_from(x, fit.centers, search), fits))
+def _raced(x: Floats, fits: Sequence[Fit], seen: int, search: Search) -> Fit:
+    """A sample cannot tell close rivals apart, so ever fewer of them take a few steps on ever more rows."""
+    steps = replace(search, algorithm="medians" if search.algorithm == "medians" else "lloyd", max_iterations=STEPS)
+    places = RIVALS
+    while seen < len(x):
+        different = {f"{fit.cost:.6e}": fit for fit in fits}.values()
+        fits = sorted(different, key=_COST)[:places]
+        fits = [fit for fit in fits if fit.cost <= fits[0].cost * (1 + 1 / np.sqrt(seen))]  # the error of a sample
+        seen, places = len(x) if seen * GROWTH * 1.5 > len(x) else seen * GROWTH, max(places // CUT, 2)
+        sample = x if seen == len(x) else x[sample_rows(len(x), seen, search.seed)]
+        if len(fits) > 1 or seen < len(x):
+            fits = in_parallel(partial(_continued, sample, steps), fits)
+    return fit_from(x, lowest(fits).centers, search)
+
+
+def _continued(x: Floats, search: Search, fit: Fit) -> Fit:
+    return fit_from(x, fit.centers, search)
 
 
 def _reaching_far_rows(x: Floats, fit: Fit, search: Search) -> Fit:
     """Gives a centre to far rows that the sample missed, for as long as joining two clusters to free it pays."""
-    away = kernels.squares_to_centers(x, fit.labels, fit.centers)
+    away = distance_kernels.squares_to_centers(x, fit.labels, fit.centers)
     far = np.argpartition(away, -FAR_ROWS)[-FAR_ROWS:]
     gains = np.maximum(away[far] - distances(x[far], x[far]) ** 2 / 2, 0).sum(axis=1)
     (first, second), sizes = np.triu_indices(fit.k, 1), fit.sizes.astype(float)
@@ -145,7 +160,7 @@ def _relocated(x: Floats, fit: Fit, search: Search) -> Fit:
         return lowest([fit, fit_from(x, moved.centers, search)])
     # Small tables have the most local optima, and cost the least.
     tries = min(int(np.clip(RELOCATION_EFFORT // len(x), 2, 40)) * (fit.k - 1), MOST_RELOCATIONS)
-    tries = min(tries, MOST_RELOCATION_WORK // (len(x) * fit.k))
+    tries = min(tries, MOST_RELOCATION_WORK // (len(x) * fit.k * max(x.shape[1], 40)))
     for attempt, draws in enumerate(stream(search.seed, "relocation", fit.k).random((tries, 1))):
         moved = fit_from_draws(x, draws, search, kept=np.delete(fit.centers, attempt % fit.k, axis=0))
         fit = moved if moved.cost < fit.cost * (1 - 1e-12) else fit

@@ -10,7 +10,7 @@ from xlclust.kmeans.fitting import Search, fit_from, fit_from_draws, lowest
 from xlclust.kmeans.sampling import stream
 from xlclust.kmeans.threads import in_parallel
 
-MANY_ROWS = 700
+MANY_ROWS, MANY_CELLS, MANY_CLUSTERS = 700, 100_000, 12
 
 
 @dataclass(frozen=True)
@@ -25,19 +25,25 @@ class Gap:
         return next(enough, max(usable, default=None))
 
 
+def is_fitted_roughly(x: Floats) -> bool:
+    return len(x) > MANY_ROWS or x.size > MANY_CELLS
+
+
 def wcss_curve(x: Floats, most: int, random: np.random.Generator) -> Floats:
     """The WCSS for k = 1 to `most`, cheaply: each k is grown from the k before.
 
     The local optima of a few rows differ widely, so these get several full fits. Those of many rows hardly differ.
     """
-    many = len(x) > MANY_ROWS
+    many = is_fitted_roughly(x)
     search = Search("rough" if many else "hartigan-wong")
     fit = fit_from_draws(x, random.random(1), search)
     curve = [fit.wcss]
     for k in range(2, most + 1):
-        tries = [fit_from_draws(x, random.random(1), search, kept=fit.centers) for _ in range(2)]
+        # Among many centres or columns one more centre changes little, and the next k goes on from it anyway.
+        brief = many and (k > MANY_CLUSTERS or x.size > MANY_CELLS)
+        tries = [fit_from_draws(x, random.random(1), search, kept=fit.centers) for _ in range(1 if brief else 2)]
         tries += [] if many else [fit_from_draws(x, random.random(k), search)]
-        fit = fit_from(x, lowest(tries).centers, search) if many else lowest(tries)
+        fit = fit_from(x, lowest(tries).centers, search) if many and not brief else lowest(tries)
         curve.append(fit.wcss)
     return np.array(curve)
 

@@ -3,8 +3,10 @@
 import numpy as np
 
 from xlclust.arrays import Bools, Floats, Ints
-from xlclust.kmeans.distances import distances, distances_to_own_center, nearest_centers
+from xlclust.kmeans.distance_kernels import to_nearest
+from xlclust.kmeans.distances import distances_to_own_center, nearest_centers
 from xlclust.kmeans.sampling import sample_rows
+from xlclust.kmeans.threads import in_parallel, thread_count
 
 FEWEST_ROWS, MOST_SHARE, LARGEST_GROUP = 12, 0.02, 5  # more rows than the last, far out together, are a cluster
 GAP_IN_ONE_COLUMN, LEAST_DISTANCE = 3, 2.2  # in standard deviations
@@ -14,9 +16,8 @@ ROWS_COMPARED, LANDMARKS, SUSPECTS = 2_000, 20, 60
 
 def _to_neighbour(rows: Floats, others: Floats, rank: int) -> Floats:
     """The distance to the `rank`th nearest of the others, among which the row itself is the 0th."""
-    parts = (distances(rows, part) for part in np.array_split(others, len(others) // 50_000 + 1))
-    nearest = np.hstack([np.partition(part, rank, axis=1)[:, : rank + 1] for part in parts])
-    return np.partition(nearest, rank, axis=1)[:, rank]
+    parts = np.array_split(rows, thread_count())
+    return np.concatenate(in_parallel(lambda part: to_nearest(part, others, rank + 1)[:, rank], parts))
 
 
 def _suspects(x: Floats) -> Ints:

@@ -5,35 +5,23 @@ Each algorithm takes (x, centers, max_iterations), moves `centers` in place and 
 They release the GIL, and draw no random numbers themselves, so threads cannot change a result.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
-
 import numpy as np
-from numba import njit
 
 from xlclust.arrays import Floats, Ints
+from xlclust.kmeans.compiling import kernel
+from xlclust.kmeans.distance_kernels import (
+    copy_to_lane,
+    fill_squares,
+    in_lanes,
+    nearest_centers,
+    squared_distance,
+    two_distances,
+    two_nearest,
+)
 
 Outcome = tuple[Ints, float, int, bool]
 
 QUICK_STAGE_PASSES = 50
-
-
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """No fastmath: reordered sums would let the same data cluster differently on another processor."""
-    compiled = njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # there is nowhere to write a cache, so each run compiles afresh
-        compiled.enable_caching()
-    return compiled
-
-
-@kernel
-def squared_distance(x: Floats, row: int, centers: Floats, cluster: int) -> float:
-    total = 0.0
-    for column in range(x.shape[1]):
-        difference = x[row, column] - centers[cluster, column]
-        total += difference * difference
-    return total
 
 
 @kernel
@@ -42,36 +30,25 @@ def draw_centers(x: Floats, centers: Floats, draws: Floats) -> None:
     n, k = len(x), len(centers)
     kept = k - len(draws)
     nearest = np.empty(n)
+    by_column, squares = in_lanes(centers[:kept])
     for row in range(n):
-        nearest[row] = np.inf if kept else 1.0
-    for cluster in range(k):
-        if cluster >= kept:
-            total = 0.0
-            for row in range(n):
-                total += nearest[row]
-            remaining = draws[cluster - kept] * total
-            chosen = 0
-            while chosen < n - 1 and remaining >= nearest[chosen]:
-                remaining -= nearest[chosen]
-                chosen += 1
-            for column in range(x.shape[1]):
-                centers[cluster, column] = x[chosen, column]
+        nearest[row] = two_nearest(x, row, kept, by_column, squares)[2] if kept else 1.0
+    by_column, squares = in_lanes(x if len(draws) > 1 else x[:0])  # the last centre drawn needs no distances
+    for cluster in range(kept, k):
+        total = 0.0
+        for row in range(n):
+            total += nearest[row]
+        remaining = draws[cluster - kept] * total
+        chosen = 0
+        while chosen < n - 1 and remaining >= nearest[chosen]:
+            remaining -= nearest[chosen]
+            chosen += 1
+        for column in range(x.shape[1]):
+            centers[cluster, column] = x[chosen, column]
         if cluster < k - 1:
+            fill_squares(centers, cluster, by_column, squares)
             for row in range(n):
-                distance = squared_distance(x, row, centers, cluster)
-                nearest[row] = min(distance, nearest[row]) if cluster else distance
-
-
-@kernel
-def _two_nearest(x: Floats, row: int, centers: Floats) -> tuple[int, int, float, float]:
-    first, second, least, next_least = 0, 0, np.inf, np.inf
-    for cluster in range(len(centers)):
-        distance = squared_distance(x, row, centers, cluster)
-        if distance < least:
-            first, second, least, next_least = cluster, first, distance, least
-        elif distance < next_least:
-            second, next_least = cluster, distance
-    return first, second, least, next_least
+                nearest[row] = min(squares[row], nearest[row]) if cluster else squares[row]
 
 
 @kernel
@@ -94,14 +71,19 @@ def _fill_empty_clusters(x: Floats, labels: Ints, centers: Floats, sizes: Floats
 
 
 @kernel
-def _take_means(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> None:
-    _fill_empty_clusters(x, labels, centers, sizes)
-    for cluster in range(len(centers)):
+def add_up(x: Floats, labels: Ints, sums: Floats) -> None:
+    for cluster in range(len(sums)):
         for column in range(x.shape[1]):
-            centers[cluster, column] = 0.0
+            sums[cluster, column] = 0.0
     for row in range(len(x)):
         for column in range(x.shape[1]):
-            centers[labels[row], column] += x[row, column]
+            sums[labels[row], column] += x[row, column]
+
+
+@kernel
+def _take_means(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> None:
+    _fill_empty_clusters(x, labels, centers, sizes)
+    add_up(x, labels, centers)
     for cluster in range(len(centers)):
         for column in range(x.shape[1]):
             centers[cluster, column] /= sizes[cluster]
@@ -135,8 +117,9 @@ def lloyd(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
     labels, sizes, drift = np.empty(n, np.int32), np.empty(k), np.empty(k)
     margin = np.empty(n)  # at most the distance to the second nearest centre less that to the nearest
     before = np.empty((k, x.shape[1]))
+    by_column, squares = in_lanes(centers)
     for row in range(n):
-        first, _, least, next_least = _two_nearest(x, row, centers)
+        first, _, least, next_least = two_nearest(x, row, k, by_column, squares)
         labels[row], margin[row] = first, np.sqrt(next_least) * (1 - 1e-12) - np.sqrt(least)
     iterations, converged = 1, False
     means = np.empty((k, x.shape[1]))
@@ -153,6 +136,7 @@ def lloyd(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
         for cluster in range(k):
             drift[cluster] = np.sqrt(squared_distance(before, cluster, centers, cluster))
             most = max(most, drift[cluster])
+            copy_to_lane(centers, cluster, by_column)
             for column in range(x.shape[1]):
                 means[cluster, column] = centers[cluster, column]
             if stale and sizes[cluster] == 1:
@@ -162,7 +146,7 @@ def lloyd(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
             margin[row] -= drift[labels[row]] + most
             if margin[row] > 0:
                 continue
-            first, _, least, next_least = _two_nearest(x, row, centers)
+            first, _, least, next_least = two_nearest(x, row, k, by_column, squares)
             margin[row] = np.sqrt(next_least) * (1 - 1e-12) - np.sqrt(least)
             if first != labels[row]:
                 converged = False
@@ -176,17 +160,19 @@ def lloyd(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
 
 @kernel
 def macqueen(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
-    labels, sizes = np.empty(len(x), np.int32), np.empty(len(centers))
-    for row in range(len(x)):
-        labels[row] = _two_nearest(x, row, centers)[0]
+    labels, sizes, k = nearest_centers(x, centers), np.empty(len(centers)), len(centers)
     _take_means(x, labels, centers, sizes)
+    by_column, squares = in_lanes(centers)
     iterations, converged = 0, False
     while iterations < max_iterations and not converged:
         iterations, converged = iterations + 1, True
         for row in range(len(x)):
-            nearest = _two_nearest(x, row, centers)[0]
-            if nearest != labels[row] and sizes[labels[row]] > 1:
+            nearest = two_nearest(x, row, k, by_column, squares)[0]
+            own = np.int64(labels[row])
+            if nearest != own and sizes[own] > 1:
                 _move(x, row, nearest, labels, centers, sizes)
+                copy_to_lane(centers, own, by_column)
+                copy_to_lane(centers, nearest, by_column)
                 converged = False
     return labels, _settle(x, labels, centers, sizes), iterations, converged
 
@@ -217,12 +203,12 @@ def _quick_stage(x: Floats, labels: Ints, runners_up: Ints, centers: Floats, siz
             own, other = np.int64(labels[row]), np.int64(runners_up[row])
             so_far, since = travelled[own] + travelled[other], strayed[own] + strayed[other]
             if so_far + since >= safe_until[row] and sizes[own] > 1:
-                near, far = squared_distance(x, row, centers, own), squared_distance(x, row, centers, other)
+                near, far = two_distances(x, row, row, centers, own, other)
                 if far * sizes[other] / (sizes[other] + 1) < near * sizes[own] / (sizes[own] - 1):
                     _move(x, row, other, labels, centers, sizes)
                     runners_up[row], quiet, moved = own, 0, True
-                    strayed[own] = np.sqrt(squared_distance(before, own, centers, own))
-                    strayed[other] = np.sqrt(squared_distance(before, other, centers, other))
+                    near, far = two_distances(before, own, other, centers, own, other)
+                    strayed[own], strayed[other] = np.sqrt(near), np.sqrt(far)
                     safe_until[row] = -np.inf
                     if sizes[own] < fewest:
                         for cluster in range(k):
@@ -238,23 +224,29 @@ def _quick_stage(x: Floats, labels: Ints, runners_up: Ints, centers: Floats, siz
 def _hartigan_wong(x: Floats, centers: Floats, max_iterations: int, quick_passes: int) -> Outcome:
     n, k = len(x), len(centers)
     labels, runners_up, sizes = np.empty(n, np.int32), np.empty(n, np.int32), np.empty(k)
+    by_column, squares = in_lanes(centers)
     for row in range(n):
-        labels[row], runners_up[row], _, _ = _two_nearest(x, row, centers)
+        labels[row], runners_up[row], _, _ = two_nearest(x, row, k, by_column, squares)
     _take_means(x, labels, centers, sizes)
     iterations, quiet, converged = 0, 0, False
     while iterations < max_iterations and not converged:
         iterations += 1
+        by_column, joining = in_lanes(centers)[0], sizes / (sizes + 1)
         for row in range(n):
             quiet += 1
             own = np.int64(labels[row])
             if sizes[own] > 1:
+                fill_squares(x, row, by_column, squares)
+                saving, squares[own] = squares[own] * sizes[own] / (sizes[own] - 1), np.inf
                 cheapest, least = int(own), np.inf
                 for cluster in range(k):
-                    cost = squared_distance(x, row, centers, cluster) * sizes[cluster] / (sizes[cluster] + 1)
-                    if cost < least and cluster != own:
-                        cheapest, least = cluster, cost
-                if least < squared_distance(x, row, centers, own) * sizes[own] / (sizes[own] - 1):
+                    cost = squares[cluster] * joining[cluster]
+                    cheapest, least = cluster if cost < least else cheapest, min(least, cost)
+                if squares[cheapest] * sizes[cheapest] / (sizes[cheapest] + 1) < saving:
                     _move(x, row, cheapest, labels, centers, sizes)
+                    for changed in (own, cheapest):
+                        joining[changed] = sizes[changed] / (sizes[changed] + 1)
+                        copy_to_lane(centers, changed, by_column)
                     runners_up[row], quiet = own, 0
                 else:
                     runners_up[row] = cheapest
@@ -278,65 +270,50 @@ def rough(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
 
 
 @kernel
-def _median(values: Floats) -> float:
-    """By selection, which reorders the values. numba's own median takes seconds to compile."""
-    middle, low, high = len(values) // 2, 0, len(values) - 1
-    while low < high:
-        pivot, left, right = values[middle], low, high
-        while left <= right:
-            while values[left] < pivot:
-                left += 1
-            while values[right] > pivot:
-                right -= 1
-            if left <= right:
-                values[left], values[right] = values[right], values[left]
-                left, right = left + 1, right - 1
-        low, high = left if right < middle else low, right if left > middle else high
-    return values[middle] if len(values) % 2 else (values[:middle].max() + values[middle]) / 2
+def _take_medians(ordered: Floats, order: Ints, labels: Ints, centers: Floats, sizes: Floats) -> None:
+    """Walks up each sorted column, counting each cluster's members to the middle."""
+    to_go = np.empty(len(centers), np.int64)
+    for column in range(len(order)):
+        for cluster in range(len(centers)):
+            to_go[cluster], centers[cluster, column] = sizes[cluster] + 1, 0.0
+        for place in range(len(labels)):
+            cluster = labels[order[column, place]]
+            to_go[cluster] -= 2
+            if -1 <= to_go[cluster] <= 1:  # at 1 and -1 for an even number, and at 0 for an odd one
+                centers[cluster, column] += ordered[column, place] / (1 + abs(to_go[cluster]))
 
 
 @kernel
-def medians(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
-    """Lloyd's algorithm for Manhattan distance, under which a cluster's best centre is its median."""
+def _medians(x: Floats, by_column: Floats, ordered: Floats, order: Ints, centers: Floats, most: int) -> Outcome:
     n, k = len(x), len(centers)
-    labels, sizes, members = np.full(n, -1, np.int32), np.empty(k), np.empty(n)
+    labels, before, sizes = np.zeros(n, np.int32), np.full(n, -1, np.int32), np.empty(k)
+    least, distances = np.empty(n), np.empty(n)
     iterations, converged, cost = 0, False, 0.0
-    while iterations < max_iterations and not converged:
+    while iterations < most and not converged:
         iterations, converged, cost = iterations + 1, True, 0.0
-        for row in range(n):
-            nearest, least = 0, np.inf
-            for cluster in range(k):
-                distance = 0.0
-                for column in range(x.shape[1]):
-                    distance += abs(x[row, column] - centers[cluster, column])
-                if distance < least:
-                    nearest, least = cluster, distance
-            converged, cost = converged and nearest == labels[row], cost + least
-            labels[row] = nearest
-        _fill_empty_clusters(x, labels, centers, sizes)
+        least[:] = np.inf
         for cluster in range(k):
-            rows = np.flatnonzero(labels == cluster)
-            for column in range(x.shape[1]):
-                for position in range(len(rows)):
-                    members[position] = x[rows[position], column]
-                centers[cluster, column] = _median(members[: len(rows)])
+            distances[:] = 0.0
+            for column in range(len(by_column)):
+                values, center = by_column[column], centers[cluster, column]
+                for row in range(n):
+                    distances[row] += abs(values[row] - center)
+            for row in range(n):
+                labels[row] = cluster if distances[row] < least[row] else labels[row]
+                least[row] = min(distances[row], least[row])
+        for row in range(n):
+            converged, cost = converged and labels[row] == before[row], cost + least[row]
+        _fill_empty_clusters(x, labels, centers, sizes)
+        _take_medians(ordered, order, labels, centers, sizes)
+        for row in range(n):
+            before[row] = labels[row]
     return labels, cost, iterations, converged
 
 
-@kernel
-def nearest_centers(x: Floats, centers: Floats) -> Ints:
-    labels = np.empty(len(x), np.int32)
-    for row in range(len(x)):
-        labels[row] = _two_nearest(x, row, centers)[0]
-    return labels
-
-
-@kernel
-def squares_to_centers(x: Floats, labels: Ints, centers: Floats) -> Floats:
-    squares = np.empty(len(x))
-    for row in range(len(x)):
-        squares[row] = squared_distance(x, row, centers, np.int64(labels[row]))
-    return squares
+def medians(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
+    """Lloyd's algorithm for Manhattan distance, under which a cluster's best centre is its median."""
+    order = np.argsort(by_column := x.T.copy())
+    return _medians(x, by_column, np.take_along_axis(by_column, order, 1), order, centers, max_iterations)
 
 
 ALGORITHMS = {"hartigan-wong": hartigan_wong, "lloyd": lloyd, "macqueen": macqueen, "medians": medians, "rough": rough}

@@ -7,11 +7,11 @@ import numpy as np
 
 from xlclust.arrays import Floats, Ints
 
-PASSES = 12
+PASSES, ALTERNATIONS = 8, 2
 MOST_DIMENSIONS = 10
 RIDGE = 1e-5
-# The components share one covariance, or share its shape but not its size, or have one each.
-FAMILIES = ("shared", "scaled", "free")
+# The components share one covariance; or its shape but not its size; or all but one long axis; or have one each.
+FAMILIES = ("shared", "scaled", "stretched", "free")
 
 
 def _leading_components(x: Floats) -> Floats:
@@ -21,16 +21,28 @@ def _leading_components(x: Floats) -> Floats:
     return scores[:, sizes > 1e-6 * sizes[0]][:, :most] * np.sqrt(len(x))
 
 
+def _stretched(own: Floats, counts: Floats, common: Floats) -> Floats:
+    """Alternates between each component's longest axis, as measured by what they have in common, and that."""
+    for _ in range(ALTERNATIONS):
+        whitening = np.linalg.inv(root := np.linalg.cholesky(common))
+        lengths, axes = np.linalg.eigh(whitening @ own @ whitening.T)
+        longest = axes[:, :, -1] @ root.T * np.sqrt(np.maximum(lengths[:, -1:] - 1, 0))
+        stretches = longest[:, :, None] * longest[:, None]
+        common = np.average(own - stretches, axis=0, weights=counts)
+    return common + stretches
+
+
 def _covariances(scatters: Floats, counts: Floats, family: str) -> Floats:
     """A small component borrows from the pooled covariance, so that it cannot collapse onto a few rows."""
     columns = scatters.shape[1]
     pooled = scatters.sum(axis=0) / counts.sum() + RIDGE * np.eye(columns)
     if family == "shared":
         return np.broadcast_to(pooled, scatters.shape)
-    if family == "free":
-        return (scatters + 2 * pooled) / (counts + 2)[:, None, None]
-    sizes = np.einsum("ij,kji->k", np.linalg.inv(pooled), scatters) / columns
-    return pooled * ((sizes + 1) / (counts + 1))[:, None, None]
+    if family == "scaled":
+        sizes = np.einsum("ij,kji->k", np.linalg.inv(pooled), scatters) / columns
+        return pooled * ((sizes + 1) / (counts + 1))[:, None, None]
+    own = (scatters + 2 * pooled) / (counts + 2)[:, None, None]
+    return own if family == "free" else _stretched(own, counts, pooled)
 
 
 def _bic(x: Floats, squares: Floats, labels: Ints, family: str) -> tuple[float, Ints]:
@@ -54,7 +66,10 @@ def _bic(x: Floats, squares: Floats, labels: Ints, family: str) -> tuple[float, 
         totals = shares.sum(axis=0)
         shares /= totals
     per_covariance = columns * (columns + 1) / 2
-    in_covariances = {"shared": per_covariance, "scaled": per_covariance + k - 1, "free": k * per_covariance}[family]
+    in_covariances = (
+        per_covariance
+        + {"shared": 0, "scaled": k - 1, "stretched": k * columns, "free": (k - 1) * per_covariance}[family]
+    )
     bic = 2 * (highest + np.log(totals)).sum() - np.log(n) * (k * columns + k - 1 + in_covariances)
     return float(bic), shares.argmax(axis=0)
 

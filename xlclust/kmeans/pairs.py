@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from xlclust.arrays import Floats, Ints
+from xlclust.kmeans.compiling import kernel
 from xlclust.kmeans.distances import distances, silhouettes_from_sums
-from xlclust.kmeans.kernels import kernel
 
 TIE_TOLERANCE = 1e-12
 

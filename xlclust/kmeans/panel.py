@@ -9,9 +9,9 @@ from xlclust.kmeans.vote import Vote
 BEST_MIXTURE, FIRST_MIXTURE = "Mixture, best BIC", "Mixture, first peak"
 # The methods that together found the true k most often in simulations: tests/benchmarks/choosing_k.py.
 POINTS = {
-    FIRST_MIXTURE: 2.5,
+    FIRST_MIXTURE: 3.0,
     BEST_MIXTURE: 1.5,
-    "Dunn": 1.5,
+    "Dunn": 1.0,
     "Calinski-Harabasz": 1.0,
     "Hartigan": 1.0,
     "Krzanowski-Lai": 1.0,

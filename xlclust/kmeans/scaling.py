@@ -21,10 +21,11 @@ def logarithms(x: Floats, shifts: Floats) -> Floats:
     return x
 
 
-def _spread_within_two(ordered: Floats) -> float:
-    """The standard deviation that is left after the best cut in two."""
-    below, sums = np.arange(1, len(ordered)), np.cumsum(ordered - ordered.mean())[:-1]
-    return float(np.sqrt(max(ordered.var() - (sums**2 / below / (len(ordered) - below)).max(), 1e-300)))
+def spread_within_two(ordered: Floats) -> Floats:
+    """The standard deviation that is left after the best cut in two, along the last axis."""
+    count = ordered.shape[-1]
+    below, sums = np.arange(1, count), np.cumsum(ordered - ordered.mean(axis=-1, keepdims=True), axis=-1)[..., :-1]
+    return np.sqrt(np.maximum(ordered.var(axis=-1) - (sums**2 / below / (count - below)).max(axis=-1), 1e-300))
 
 
 def _gains_and_shift(column: Floats) -> tuple[float, float, float]:
@@ -38,7 +39,7 @@ def _gains_and_shift(column: Floats) -> tuple[float, float, float]:
         return -np.inf, -np.inf, 0
     shift = amounts[len(amounts) // 10] if (column <= 0).any() else amounts[len(amounts) // 100] / 10
     logs = np.log(amounts + shift)
-    one, two = (np.log(spread(amounts) / spread(logs)) - logs.mean() for spread in (np.std, _spread_within_two))
+    one, two = (np.log(spread(amounts) / spread(logs)) - logs.mean() for spread in (np.std, spread_within_two))
     return one if two > 0 else two, two, float(shift)
 
 

@@ -18,6 +18,32 @@ from xlclust.kmeans.vote import Vote, hold_vote
 from xlclust.progress import announce
 
 MOST_MIXTURES, FEWEST_SAMPLED_MEMBERS = 15, 2
+MOST_CELLS_SIMULATED, FEWEST_ROWS_SIMULATED = 200_000, 300
+
+
+@dataclass(frozen=True)
+class Sample:
+    study: "Study"
+    size: int
+
+    @cached_property
+    def rows(self) -> Ints:
+        """They have a few of every cluster."""
+        rows = sample_rows(count := len(self.study.x), self.size, self.study.search.seed)
+        for fit in self.study.fits_and_next.values() if len(rows) < count else ():
+            for cluster in np.flatnonzero(np.bincount(fit.labels[rows], minlength=fit.k) < FEWEST_SAMPLED_MEMBERS):
+                rows = np.union1d(rows, np.flatnonzero(fit.labels == cluster)[:FEWEST_SAMPLED_MEMBERS])
+        return rows
+
+    @cached_property
+    def x(self) -> Floats:
+        return self.study.x[self.rows]
+
+    @cached_property
+    def fits(self) -> dict[int, Fit]:
+        if len(self.rows) == len(self.study.x):
+            return self.study.fits_and_next
+        return {k: fit_from(self.x, fit.centers, self.study.search) for k, fit in self.study.fits_and_next.items()}
 
 
 @dataclass(frozen=True)
@@ -31,7 +57,7 @@ class Study:
 
     def with_settled(self, fit: Fit) -> "Study":
         """The same study if the fit is one of its own, so that nothing is computed twice."""
-        return self if vars(self).get("_fits_and_next", {}).get(fit.k) is fit else replace(self, settled=fit)
+        return self if vars(self).get("fits_and_next", {}).get(fit.k) is fit else replace(self, settled=fit)
 
     @cached_property
     def _distinct(self) -> int:
@@ -44,7 +70,7 @@ class Study:
         return range(self.wanted[0], max(last, self.wanted[0], self.settled.k if self.settled else 0) + 1)
 
     @cached_property
-    def _fits_and_next(self) -> dict[int, Fit]:
+    def fits_and_next(self) -> dict[int, Fit]:
         """One k more than is shown, so that the last can receive the votes that look ahead."""
         announce(f"Fitting 2 to {self.ks[-1]} clusters")
         return best_fits(self.x, min(self.ks[-1] + 1, self._distinct), self.search, self.settled)
@@ -52,50 +78,46 @@ class Study:
     @property
     def fits(self) -> dict[int, Fit]:
         """From k = 1."""
-        return {k: fit for k, fit in self._fits_and_next.items() if k <= self.ks[-1]}
+        return {k: fit for k, fit in self.fits_and_next.items() if k <= self.ks[-1]}
 
     @cached_property
-    def sample(self) -> Ints:
-        """The rows that the costly measures see. They have a few of every cluster."""
-        rows = sample_rows(len(self.x), self.sample_size, self.search.seed)
-        for fit in self._fits_and_next.values() if len(rows) < len(self.x) else ():
-            for cluster in np.flatnonzero(np.bincount(fit.labels[rows], minlength=fit.k) < FEWEST_SAMPLED_MEMBERS):
-                rows = np.union1d(rows, np.flatnonzero(fit.labels == cluster)[:FEWEST_SAMPLED_MEMBERS])
-        return rows
+    def sample(self) -> Sample:
+        """For the costly measures."""
+        return Sample(self, self.sample_size)
 
     @cached_property
-    def _sample_fits(self) -> dict[int, Fit]:
-        if len(self.sample) == len(self.x):
-            return self._fits_and_next
-        return {k: fit_from(self.x[self.sample], fit.centers, self.search) for k, fit in self._fits_and_next.items()}
+    def simulated(self) -> Sample:
+        """For those that fit again hundreds of times: fewer rows, if they are very wide."""
+        size = max(MOST_CELLS_SIMULATED // self.x.shape[1], FEWEST_ROWS_SIMULATED)
+        return Sample(self, size) if size < len(self.sample.rows) else self.sample
 
     @cached_property
     def gap(self) -> Gap:
-        rounding = 1e-24 * self._sample_fits[1].wcss
-        wcss = {k: fit.wcss * (fit.wcss > rounding) for k, fit in self._sample_fits.items()}
+        x, fits = self.simulated.x, self.simulated.fits
+        wcss = {k: fit.wcss * (fit.wcss > 1e-24 * fits[1].wcss) for k, fit in fits.items()}  # or it is only rounding
         announce("Comparing with random data")
-        return gap_statistic(self.x[self.sample], wcss, self.references, self.search.seed)
+        return gap_statistic(x, wcss, self.references, self.search.seed)
 
     @cached_property
     def vote(self) -> Vote:
-        gap, partitions = self.gap, {k: fit.labels for k, fit in self._fits_and_next.items()}
+        gap, partitions = self.gap, {k: fit.labels for k, fit in self.fits_and_next.items()}
         announce("Voting on the number of clusters")
-        return hold_vote(index_values(self.x, partitions, self.sample), gap, self.ks)
+        return hold_vote(index_values(self.x, partitions, self.sample.rows), gap, self.ks)
 
     @cached_property
     def panel(self) -> Panel:
-        tried = {k: self._sample_fits[k].labels for k in self.ks[:MOST_MIXTURES]}
-        return Panel(self.vote, mixture_scores(self.x[self.sample], tried))
+        tried = {k: self.sample.fits[k].labels for k in self.ks[:MOST_MIXTURES]}
+        return Panel(self.vote, mixture_scores(self.sample.x, tried))
 
     @cached_property
     def _stabilities(self) -> dict[bytes, Floats]:
         return {}
 
     def stabilities(self, fit: Fit) -> Floats:
-        labels = fit.labels[self.sample]
+        labels = fit.labels[self.simulated.rows]
         if (key := labels.tobytes()) not in self._stabilities:
             announce("Testing the clusters' stability")
-            self._stabilities[key] = stabilities(self.x[self.sample], labels, fit.k, self.search)
+            self._stabilities[key] = stabilities(self.simulated.x, labels, fit.k, self.search)
         return self._stabilities[key]
 
     def is_sound(self, k: int) -> bool:
@@ -106,4 +128,4 @@ class Study:
     @cached_property
     def has_structure(self) -> bool:
         announce("Testing whether the clusters are real")
-        return has_structure(self.x[self.sample], self._sample_fits, self.search.seed)
+        return has_structure(self.simulated.x, self.simulated.fits, self.search.seed)

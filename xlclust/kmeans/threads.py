@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -24,3 +25,12 @@ def in_parallel(work: Callable[[Job], Done], jobs: Iterable[Job]) -> list[Done]:
         return [work(job) for job in jobs]
     with ThreadPoolExecutor(thread_count(), _PREFIX) as pool:
         return list(pool.map(work, jobs))
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Do the work while the block runs. The two must not ask for the same thing to be computed."""
+    with ThreadPoolExecutor(1) as pool:
+        done = pool.submit(work)
+        yield
+        done.result()

@@ -8,13 +8,15 @@ BINS, QUANTILES = 16, 100
 FEWEST_VALUES, MOST_GROUPS = 12, 4
 
 
-def _never_falling(values: Floats) -> Floats:
-    """The nearest sequence that never falls (isotonic regression)."""
+def _never_rising(values: Floats) -> Floats:
+    """For each length from 0, the nearest sequence to so many first values that never rises, and then zeros."""
     sums = np.append(0, np.cumsum(values))
-    first, last = np.ogrid[: len(values), : len(values)]
-    means = np.where(last >= first, (sums[last + 1] - sums[first]) / np.maximum(last - first + 1, 1), np.inf)
-    least_onwards = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
-    return np.where(last >= first, least_onwards, -np.inf).max(axis=0, initial=-np.inf)
+    length, first, last = np.ogrid[: len(values) + 1, : len(values), : len(values)]
+    means = np.where(
+        (first <= last) & (last < length), (sums[last + 1] - sums[first]) / (abs(last - first) + 1), -np.inf
+    )
+    greatest_onwards = np.maximum.accumulate(means[..., ::-1], axis=2)[..., ::-1]
+    return np.where((last < length)[:, 0], np.where(first <= last, greatest_onwards, np.inf).min(axis=1), 0)
 
 
 def one_humped(column: Floats) -> Floats:
@@ -24,13 +26,13 @@ def one_humped(column: Floats) -> Floats:
     edges = np.linspace(0, len(column) - 1, bins + 1)
     quantiles = np.interp(edges, np.arange(len(column)), ordered)
     widths = np.diff(quantiles)
-    options = [np.append(-_never_falling(-widths[:mode]), _never_falling(widths[mode:])) for mode in range(bins + 1)]
-    fitted = quantiles[0] + np.append(0, np.cumsum(min(options, key=lambda option: ((option - widths) ** 2).sum())))
+    options = _never_rising(widths) + _never_rising(widths[::-1])[::-1, ::-1]  # a row for each place of the hump
+    fitted = quantiles[0] + np.append(0, np.cumsum(options[((options - widths) ** 2).sum(axis=1).argmin()]))
     places = np.arange(len(column))
     moved = np.interp(places, edges, fitted)
     # An outermost bin that was left alone keeps the shape of its tail.
     for tail, ends in ((places < edges[1], slice(2)), (places > edges[-2], slice(-2, None))):
-        if np.allclose(fitted[ends], quantiles[ends], rtol=0, atol=1e-9 * np.ptp(ordered)):
+        if np.abs(fitted[ends] - quantiles[ends]).max() <= 1e-9 * (ordered[-1] - ordered[0]):
             moved[tail] = ordered[tail]
     return moved
 

@@ -90,6 +90,14 @@ class Clustering:
         """Of the clusters that have members."""
         return separations(self.x, self.fit.labels) if len(np.unique(self.fit.labels)) > 1 else np.zeros(1)
 
+    @cached_property
+    def principal_components(self) -> tuple[Floats, Floats]:
+        """The first two directions, a column each, and their shares of the variance."""
+        variances, directions = np.linalg.eigh(np.cov(self.x.T))
+        leading = directions[:, [-1, -2]]
+        leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])  # the sign is otherwise up to the library
+        return leading, np.maximum(variances[[-1, -2]], 0) / variances.sum()
+
     @property
     def explained(self) -> float:
         return float(1 - (self.unedited.distances**2).sum() / self.study.fits[1].wcss)
@@ -100,8 +108,11 @@ class Clustering:
             yield from [*self.tidying, AFTER_TIDYING]
         if study.ks[-1] < study.wanted[-1]:
             yield f"No more than {study.ks[-1]} clusters were tried: there are too few different {noun} for more."
-        if len(study.sample) < count:
-            yield f"{SAMPLED} use a seeded sample of {len(study.sample):,} of the {count:,} {noun}."
+        size, simulated = len(study.sample.rows), len(study.simulated.rows)
+        if size < count:
+            yield f"{SAMPLED} use a seeded sample of {size:,} of the {count:,} {noun}."
+        if simulated < size:
+            yield f"With so many variables, the gap statistic, stability and structure use only {simulated:,} {noun}."
         if len(search_rows(study.x, self.fit.k, study.search.seed)) < count:
             yield f"The starts competed on a seeded sample of the {noun}; the best were fitted to all."
         if study.search.algorithm == "medians":

@@ -11,11 +11,11 @@ from xlclust.errors import InputError
 from xlclust.intake.reading import Reading
 from xlclust.kmeans.distances import distances_to_own_center, nearest_centers
 from xlclust.kmeans.fitting import Fit, count_distinct_rows
-from xlclust.kmeans.scaling import Scaling, logarithms, shifts_for_logarithms
+from xlclust.kmeans.scaling import Scaling, logarithms
 from xlclust.kmeans.winsorizing import Bounds
 from xlclust.model.building import Chooser, build_clusters
 from xlclust.model.clustering import Clustering, study_of
-from xlclust.model.screening import set_aside
+from xlclust.model.screening import screened, set_aside
 from xlclust.settings import BUCKETS, OPTIONS, Settings, options_of
 from xlclust.wording import listed
 
@@ -61,8 +61,7 @@ class Model:
         choose: Chooser | None = None,
     ) -> tuple["Model", Clustering]:
         """Fit to the `rows` of `values`, which are given in canonical order. Only features are winsorized."""
-        shifts = shifts_for_logarithms(values[rows]) if settings.scale == "automatic" else np.zeros(len(variables))
-        alone, outlying = set_aside(logarithms(values[rows], shifts), settings)
+        shifts, alone, outlying = screened(values[rows], settings)
         left_out, rows = (rows[alone], rows[outlying]), rows[~(alone | outlying)]
         unbounded = np.full(len(variables), np.inf)
         bounds = Bounds.of(values[rows]) if analysis == "demand" else Bounds(-unbounded, unbounded)

@@ -6,7 +6,7 @@ from xlclust.arrays import Bools, Floats
 from xlclust.errors import InputError
 from xlclust.kmeans import tidying
 from xlclust.kmeans.isolation import isolated
-from xlclust.kmeans.scaling import constant_columns
+from xlclust.kmeans.scaling import constant_columns, logarithms, shifts_for_logarithms
 from xlclust.settings import Settings, setting
 
 FEWEST_ROWS = 3
@@ -28,3 +28,9 @@ def set_aside(x: Floats, settings: Settings, from_centers: Floats | float = np.i
             limit = f"{setting('outliers')} is {settings.outliers:g}"
             raise InputError(f"{limit}, which leaves nothing to cluster. Raise it.")
     return alone, outlying
+
+
+def screened(values: Floats, settings: Settings) -> tuple[Floats, Bools, Bools]:
+    """For a fresh fit: the shifts of its logarithms, and then the isolated rows and the outliers."""
+    shifts = shifts_for_logarithms(values) if settings.scale == "automatic" else np.zeros(values.shape[1])
+    return shifts, *set_aside(logarithms(values, shifts), settings)

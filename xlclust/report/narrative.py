@@ -129,11 +129,11 @@ def _on_the_rebuild(analysis: Analysis, earlier: Model) -> str:
     what = "features" if analysis.kind == "demand" else "columns"
     if analysis.kept_the_remembered:
         return f"It kept the earlier {what}, number of clusters, numbers and colours, since nothing was clearly better."
-    why = "A fresh choice was clearly better" if earlier.was_built_like(analysis.settings) else "The settings changed"
     same = set(earlier.variables) == set(analysis.model.variables)
     return (
-        f"{why}, so it has {len(analysis.numbers)} clusters in place of the earlier {len(earlier.centers)}, on "
-        f"{'the same' if same else 'other'} {what}. Each has the number and colour of the one that it overlaps most."
+        f"{analysis.why_afresh}, so it has {len(analysis.numbers)} clusters in place of the earlier "
+        f"{len(earlier.centers)}, on {'the same' if same else 'other'} {what}. "
+        "Each has the number and colour of the one that it overlaps most."
     )
 
 

@@ -20,14 +20,6 @@ def plotted_rows(analysis: Analysis, most: int = MOST_POINTS) -> Ints:
     return np.concatenate([rows[sample_rows(len(rows), size, seed)] for rows, size in zip(members, sizes, strict=True)])
 
 
-def principal_components(x: Floats) -> tuple[Floats, Floats]:
-    """The first two directions, a column each, and their shares of the variance."""
-    variances, directions = np.linalg.eigh(np.cov(x.T))
-    leading = directions[:, [-1, -2]]
-    leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])  # the sign is otherwise up to the library
-    return leading, np.maximum(variances[[-1, -2]], 0) / variances.sum()
-
-
 def plot_axes(analysis: Analysis) -> list[tuple[str, Floats]]:
     """Two titles, each with a value for every clustered item."""
     clustering, variables = analysis.clustering, analysis.model.variables
@@ -38,7 +30,7 @@ def plot_axes(analysis: Analysis) -> list[tuple[str, Floats]]:
         return [(name, analysis.series.measured.features[name][clustering.rows]) for name in list(ranked)[:2]]
     if len(variables) <= 2:
         return [*zip(variables, analysis.values.T, strict=True), ("Cluster number", clustering.fit.labels + 1.0)][:2]
-    leading, (first, second) = principal_components(clustering.x)
+    leading, (first, second) = clustering.principal_components
     titles = f"Principal component 1 ({first:.0%} of the variance)", f"Principal component 2 ({second:.0%})"
     return list(zip(titles, ((clustering.x - clustering.x.mean(axis=0)) @ leading).T, strict=True))
 

@@ -22,7 +22,12 @@ def _columns(analysis: DemandAnalysis) -> Iterator[Column]:
     yield Column(
         "Reason", "`Stopped`, `Spiked`, `Dropped`, `Level` or `Turned` up or down; and when", attention.reasons
     )
-    yield Column("Expected", "Over those periods, as forecast before them", attention.expected, "quantity")
+    yield Column(
+        "Expected",
+        "Over those periods: as forecast before them, or as the items that share its promotions sold",
+        attention.expected,
+        "quantity",
+    )
     yield Column("Actual", "The demand in them", attention.actual, "quantity")
     yield Column("At stake", "The difference, times the price if there is one", attention.stakes, "quantity")
 

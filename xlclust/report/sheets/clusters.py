@@ -14,7 +14,7 @@ from xlclust.model.clustering import Clustering
 from xlclust.report import cluster_charts
 from xlclust.report.common_columns import numbered
 from xlclust.report.page import Page, fitted_widths
-from xlclust.report.plot_data import plotted_rows, principal_components
+from xlclust.report.plot_data import plotted_rows
 from xlclust.report.result import Result
 from xlclust.report.sheet import Column, Sheet, family
 
@@ -73,7 +73,7 @@ def _between_centers(analysis: Analysis) -> Iterator[Column]:
 
 def _loadings(analysis: Analysis) -> Iterator[Column]:
     shown = analysis.kind == "table" and len(analysis.model.variables) > 2
-    loadings = principal_components(analysis.clustering.x)[0] if shown else np.empty((0, 2))
+    loadings = analysis.clustering.principal_components[0] if shown else np.empty((0, 2))
     yield Column("Number", "For each variable, where the plot is on principal components", range(1, len(loadings) + 1))
     yield Column("Variable", "Its heading", analysis.model.variables * shown)
     yield Column("Component 1", "Its weight in the horizontal axis", loadings[:, 0], "index")

@@ -102,16 +102,6 @@ def test_a_mishap_while_writing_leaves_the_earlier_report_and_one_line(tmp_path,
     assert "Summary" in openpyxl.load_workbook(report)
 
 
-THROUGH_FILES = "from xlclust.report import workbook\nworkbook.MOST_CELLS_IN_MEMORY = 0"
-
-
-def test_a_full_temporary_folder_gets_one_true_line(tmp_path):
-    ordinary_demand().to_csv(tmp_path / "sales.csv")
-    done = run("demand", tmp_path / "sales.csv", limit=resource.RLIMIT_FSIZE, to=10_000, before=THROUGH_FILES)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
-    assert "in the temporary folder" in done.stderr
-
-
 def test_the_kernels_run_where_no_cache_can_be_written():
     script = """
 import numpy, tempfile

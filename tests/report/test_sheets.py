@@ -5,7 +5,7 @@ import pytest
 
 import xlclust
 from tests.workbooks import ordinary_demand, sheet_table, summary_facts
-from xlclust.report import workbook
+from xlclust.report import long_sheet
 
 AWKWARD_KEYS = ["000123", "22E1", "=1+1", "<r>x</r>", "a!B2", "https://example.com", "_x0041_", "{=A1}"]
 FIRST_HEADINGS = {
@@ -27,10 +27,10 @@ def result():
     return xlclust.cluster_demand(frame)
 
 
-@pytest.fixture(scope="module", params=[10**9, 0], ids=["in memory", "through files"])
+@pytest.fixture(scope="module", params=[10**9, 100], ids=["at once", "in pieces"])
 def book(result, tmp_path_factory, request):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(workbook, "MOST_CELLS_IN_MEMORY", request.param)
+        patch.setattr(long_sheet, "CELLS_AT_ONCE", request.param)
         return openpyxl.load_workbook(result.save(tmp_path_factory.mktemp("report") / "report.xlsx"))
 
 

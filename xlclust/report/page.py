@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,11 +61,11 @@ def fitted_widths(*tables: SheetTable) -> list[float]:
         for position, (heading, values) in enumerate(table.frame.items()):
             if _is_numeric(values):
                 pattern = _number_format(table.look(heading), values)
-                finite = values.astype(float).abs().where(lambda sizes: sizes < math.inf).max()
-                digits = 0 if pd.isna(finite) or "E" in pattern else len(f"{finite:,.0f}")
+                sizes = np.abs(values.to_numpy(dtype=float, na_value=0))
+                digits = len(f"{sizes.max(where=np.isfinite(sizes), initial=0):,.0f}")
                 needed = 10.0 if "E" in pattern else digits + len(pattern.partition(".")[2].partition(";")[0]) + 3.5
             else:
-                shown = values.dropna().iloc[:: len(values) // 2000 + 1]
+                shown = values.dropna().iloc[:: len(values) // 2000 + 1].tolist()
                 needed = 1.05 * max((len(str(value)) for value in shown), default=0) + 3
             longest_word = max(map(len, str(heading).split()), default=0)
             needed = max(needed, longest_word + 3, min(len(str(heading)) / 2 + 3, 17), NARROWEST)
@@ -86,7 +87,8 @@ def _cell_look(look: Look, values: pd.Series, wrap: bool) -> CellLook:
         return lambda value: {"align": "left", "indent": 1, "text_wrap": wrap}
     pattern = _number_format(look, values)
     # Whole numbers that the user brought may be codes or years, which take no separator.
-    return lambda value: {"num_format": "0" if values.dtype == object and pattern == "#,##0" else pattern}
+    number = {"num_format": "0" if values.dtype == object and pattern == "#,##0" else pattern}
+    return lambda value: number
 
 
 def _is_numeric(values: pd.Series) -> bool:
@@ -208,7 +210,12 @@ class Page:
     def last_table(self, table: SheetTable, *, style: str = "cell") -> Placed:
         """A plain table of any length, after which the sheet takes no more."""
         placed, looks = self._begin_table(table, style, wrap=False)
-        self.sheet.end_with(self.row, table.frame, lambda column, value: self.formats(style, **looks[column](value)))
+
+        def format_of(look: CellLook, value: Any) -> Format:
+            return self.formats(style, **look(value))
+
+        formats = [partial(format_of, look) if look is theme.swatch else format_of(look, None) for look in looks]
+        self.sheet.end_with(self.row, table.frame, formats)
         self.row += len(table.frame)
         return placed
 

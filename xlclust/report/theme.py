@@ -81,14 +81,15 @@ MARKED = {"bold": True, "bg_color": tint(ACCENT, 0.15)}
 
 def number_format(values: Any) -> str:
     """About three significant digits for the typical value of a column."""
-    numbers = np.abs(pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(dtype=float, na_value=np.nan))
+    numbers = np.abs(values.to_numpy(float, na_value=0) if isinstance(values, pd.Series) else np.ravel(values))
     numbers = numbers[np.isfinite(numbers) & (numbers > 0)]
-    if not len(numbers) or ((numbers % 1 == 0).all() and numbers.max() < 1e15):
+    if not len(numbers) or ((numbers == np.floor(numbers)).all() and numbers.max() < 1e15):
         return "#,##0"
-    typical = np.median(numbers)
+    ordered = np.sort(numbers)
+    typical, most = ordered[len(ordered) // 2], ordered[len(ordered) * 3 // 4]
     if numbers.max() >= 1e15 or numbers.max() < 1e-14:  # more digits than a column could show
         return "0.00E+00"
-    if (most := np.quantile(numbers, 0.75)) < 0.01:
+    if most < 0.01:
         return "0." + "0" * min(2 - int(np.floor(np.log10(most))), 15)
     return "#,##0" if typical >= 1000 else "#,##0.0" if typical >= 20 else "#,##0.00" if typical >= 1 else "#,##0.000"
 

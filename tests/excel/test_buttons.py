@@ -4,6 +4,9 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.table import Table
 
+from tests.excel.interpreter import Interpreter
+from tests.excel.user import Excel, calls_of
+from tests.excel.windows import Windows
 from tests.workbooks import ordinary_demand, save_rows, sheet_table, table_in
 from xlclust.cli import main
 from xlclust.report.long_sheet import LongSheet
@@ -302,3 +305,12 @@ def test_a_fault_in_the_data_is_one_message(excel):
     assert excel.click("demand", "Summary").startswith("There is no table of data")
     assert excel.sheet_names == names
     assert excel.host.execute("result = Application.StatusBar") is False
+
+
+def test_on_windows_more_data_takes_no_more_calls_to_excel(tmp_path):
+    def calls(each):
+        with Windows(Interpreter(on_mac=False)) as system:
+            path = save_rows(tmp_path / f"{each}.xlsx", demand_rows(each), "Sales")
+            return calls_of(Excel(system, path), "check", "Sales")
+
+    assert calls(3) == calls(150)

@@ -1,7 +1,9 @@
 """A person at Excel. Clicks reach Python, and Python reaches Excel, through one of xlwings' real engines."""
 
+from unittest import mock
+
 from tests.excel import windows
-from xlclust.excel import udf
+from xlclust.excel import job, udf
 from xlclust.excel.bridge import xw
 
 
@@ -36,6 +38,14 @@ class Excel:
 
     def snapshot(self):
         return {name: self.rows(name) for name in self.sheet_names}
+
+
+def calls_of(excel, button, sheet):
+    """How often a click has Python call Excel."""
+    with mock.patch.object(job, "run_macro", wraps=job.run_macro) as macro:
+        message = excel.click(button, sheet)
+    assert not message, message
+    return macro.call_count
 
 
 def call_formula(formula, *arguments):

@@ -12,7 +12,7 @@ from xlclust.cells import only
 from xlclust.excel.job import ExcelError, Job
 from xlclust.intake.grid import Grid, check_size, corners
 
-CELLS_AT_ONCE = 50_000
+CELLS_AT_ONCE = 1_000_000
 VBA_EPOCH = dt.datetime(1899, 12, 30)
 ERROR_NAMES = {
     2000: "#NULL!",

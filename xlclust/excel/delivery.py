@@ -92,11 +92,13 @@ class Delivery:
     def import_sheets(self, path: Path, after: dict[str, str | None]) -> dict[str, str]:
         """Copy sheets in, each after the sheet given or at the end. Return their scratch names."""
         names = {role: _scratch_name() for role in after}
+        last = list(inventory(self.job))[-1]
         self.job.do("open report", path)
         try:
             for role, place in after.items():
                 self.job.do("rename in report", role, names[role])
-                self.job.do("import", names[role], place or list(inventory(self.job))[-1])
+                self.job.do("import", names[role], place or last)
+                last = names[role] if place in (None, last) else last
         finally:
             with suppress(ExcelError):
                 self.job.do("close report")

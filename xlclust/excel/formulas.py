@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -50,9 +51,7 @@ _results: LRUCache[Any, Result] = LRUCache(maxsize=8)
 
 def _result(analysis: str, data: Grid, options: Settings, **given: Any) -> Result:
     """One for any number of formulas on the same cells. It computes only what they ask of it."""
-    digest, settings = hashlib.blake2b(), options.changed(given)
-    for row in data.cells:
-        digest.update(repr(row.tolist()).encode())
+    digest, settings = hashlib.blake2b(pickle.dumps(data.cells.tolist())), options.changed(given)
     settings = replace(settings, k=None) if settings.k == defaults.KS else settings
     key = (analysis, digest.digest(), data.top, data.left, settings, dt.date.today())
     if key not in _results:

@@ -2,7 +2,11 @@
 Option Explicit
 Option Private Module
 
-Private Const LONGEST_PIECE As Long = 30000
+#If Mac Then
+    Private Const LONGEST_PIECE As Long = 30000
+#Else
+    Private Const LONGEST_PIECE As Long = 1000000000
+#End If
 
 Private jobNumber As Long
 Private answer As String

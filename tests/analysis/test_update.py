@@ -216,3 +216,31 @@ def test_a_model_of_format_1_keeps_its_own_scale_for_variance(tmp_path):
         distances = by_series(result)["Distance to center"]
         np.testing.assert_allclose(distances, stored["Distance to center"].astype(float), atol=1e-7)
         path = result.save(tmp_path / f"{number}.xlsx")
+
+
+def test_a_workbook_of_format_2_opens_whole():
+    """Like those of format 1, these fixtures must never be written again."""
+    path = FIXTURES / "format_2.xlsx"
+    stored = sheet_table(openpyxl.load_workbook(path)["Time Series and Clusters"], "Time Series")
+    result = xlclust.cluster_demand(path, previous=path)
+    found, settings = by_series(result), result.analysis.settings
+    assert list(found["Cluster"]) == list(stored["Cluster"])
+    assert list(found["Cluster Name"]) == list(stored["Cluster Name"].replace("Growing", "Rising stars"))
+    assert found["Comment"].dropna().to_dict() == {"growing-0": "Flat from now on"}
+    np.testing.assert_allclose(found["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7)
+    assert "Review monthly." in list(result.tables["Overview"]["Suggested treatment"])
+    assert (settings.price, settings.lead_time, settings.service_level) == ("Price", 2, 98)
+    assert str(result.analysis.previous.reading) == "Layout: wide; Keys: SKU"
+    assert result.analysis.previous.item_classes["ABC"] == stored.set_index("Time Series")["ABC"].to_dict()
+    assert result.tables["Changes"].empty
+    assert read_settings(next(read_file(path, "Settings"))) == Settings(lead_time=2, service_level=98)
+
+
+def test_a_tables_model_of_format_2_keeps_its_logarithms():
+    path = FIXTURES / "format_2_table.xlsx"
+    stored = sheet_table(openpyxl.load_workbook(path)["Rows and Clusters"], "Row")
+    result = xlclust.cluster_table(path, previous=path)
+    found = result.tables["Rows and Clusters"]
+    assert result.analysis.model.scaling.shifts.all()
+    assert list(found["Cluster"]) == list(stored["Cluster"])
+    np.testing.assert_allclose(found["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7)

@@ -1,7 +1,7 @@
-"""Runs every benchmark, or those named: speed, choosing_k, automatic, forecasts, attention."""
+"""Runs every benchmark, or those named."""
 
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or ("speed", "choosing_k", "automatic", "forecasts", "attention"):
+for name in sys.argv[1:] or ("choosing_k", "automatic", "forecasts", "attention", "commands", "speed"):
     import_module(f"tests.benchmarks.{name}").main()

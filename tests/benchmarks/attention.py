@@ -38,4 +38,6 @@ def main():
     found = {
         name: pd.DataFrame([trial(name, seed) for seed in range(10)]).mean() for name in available([*MAIN, *FURTHER])
     }
-    print("Among the first ten rows", pd.DataFrame(found).T.round(3).to_string(), "", sep="\n")
+    table = pd.DataFrame(found).T
+    print("Among the first ten rows", table.round(3).to_string(), sep="\n")
+    print(f"Over all events: {table[list(EVENTS)].mean(axis=None):.1%}\n")

@@ -1,4 +1,4 @@
-"""How often the true k is found, and one cloud is told from several. Seeds under 2000 were used for tuning."""
+"""How often the true k is found, and one cloud is told from several. Seeds under 5000 were used for tuning."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from xlclust.kmeans.fitting import Search, best_fits
 from xlclust.model.model import Model
 from xlclust.settings import Settings
 
-FIRST_SEED = 2000
+FIRST_SEED = 5000
 
 
 def cluster(rows, settings):
@@ -56,8 +56,8 @@ def excess_wcss(seeds):
 
 def main():
     for title, rows in (
-        ("240 clustered sets", clustered_sets(240)),
-        ("80 single clouds", clouds(80)),
+        ("800 clustered sets", clustered_sets(800)),
+        ("200 single clouds", clouds(200)),
         ("60 less tidy clouds", clouds(60, other_cloud)),
         ("40 sets of log-normal segments", log_normal(40)),
     ):

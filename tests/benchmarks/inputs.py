@@ -26,10 +26,11 @@ def monthly(series):
     )
 
 
-def daily(series):
-    days = pd.date_range("2022-01-01", periods=1095).strftime("%Y-%m-%d")
+def daily(series, periods=1095):
+    """They begin on different days."""
+    days = pd.date_range(end="2024-12-30", periods=periods).strftime("%Y-%m-%d")
     values = demand(series, len(days), cycle=7)
-    values[np.arange(len(days)) < np.random.default_rng(1).integers(0, 900, (series, 1))] = 0
+    values[np.arange(len(days)) < np.random.default_rng(1).integers(0, periods * 0.82, (series, 1))] = 0
     return pd.DataFrame(values, columns=days).rename(index="SKU{:06}".format).rename_axis("SKU").reset_index()
 
 
@@ -52,8 +53,10 @@ def blobs(rows, columns, seed=0):
     return random.normal(0, 2, (6, columns))[random.integers(6, size=rows)] + random.normal(size=(rows, columns))
 
 
-def table(rows):
-    return pd.DataFrame(blobs(rows, 10).round(4), columns=[f"v{letter}" for letter in "abcdefghij"])
+def kinds_of_rows(rows, columns):
+    random, shape = np.random.default_rng(11), (rows, columns)
+    many = random.normal(0, 1.5, (20, columns))[random.integers(20, size=rows)] + random.normal(size=shape)
+    return {"Six blobs": blobs(*shape, 11), "Twenty blobs": many, "A skewed cloud": random.lognormal(0, 0.5, shape)}
 
 
 def save(frame, path):

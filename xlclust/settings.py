@@ -271,6 +271,10 @@ class Settings:
         return replace(self, **changes, given=self.given.union(changes))
 
     @property
+    def last_day(self) -> dt.date:
+        return self.as_of or dt.date.today()
+
+    @property
     def measure_columns(self) -> dict[str, str]:
         """By setting, the columns that hold a number for each item."""
         named = {"price": self.price, "lead_time": self.lead_time}

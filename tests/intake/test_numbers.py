@@ -25,23 +25,23 @@ def read(cells, delimiter="", decimal=None):
     ],
 )
 def test_numbers_as_they_are_written(cells, expected):
-    assert list(read(cells).values) == pytest.approx(expected)
+    assert list(read(cells)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
     "cell", ["n/a", "#N/A", "12 or 13", "1-2", "inf", "1e999", "TRUE", "2024_01", "nan", "(5", "1,2,3", "$"]
 )
 def test_anything_else_is_unreadable(cell):
-    assert list(read(["1.5", None, cell]).unreadable) == [False, False, True]
+    assert list(np.isnan(read(["1.5", cell]))) == [False, True]
 
 
 def test_one_typo_does_not_decide_the_decimal_mark():
     found = read([f"1,{number}" for number in range(100, 200)] + ["275", "12,5"], ",")
-    assert (found.values[0], found.unreadable[-1]) == (1100, True)
+    assert (found[0], np.isnan(found[-1])) == (1100, True)
 
 
 def test_two_plausible_readings_are_refused_until_the_setting_decides():
     with pytest.raises(InputError, match=r'"1.471" in row 0 may be 1.471 or 1471.*--decimal'):
         read(["1.471", "2.500"], ";")
-    assert read(["1.471", "2.500"], ";", "comma").values[0] == 1471
-    assert read(["1.471", "2.500"], ",").values[0] == 1.471
+    assert read(["1.471", "2.500"], ";", "comma")[0] == 1471
+    assert read(["1.471", "2.500"], ",")[0] == 1.471

@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from xlclust import defaults, pipeline
 from xlclust.analysis.assortment import Assortment, features_of_one
 from xlclust.arrays import Cells, Floats, Ints
-from xlclust.cells import cell_text
+from xlclust.cells import cell_text, is_filled
 from xlclust.errors import InputError
 from xlclust.intake.blocks import Block
 from xlclust.intake.grid import Grid
@@ -95,15 +95,11 @@ def _bare_numbers(data: Grid, settings: Settings) -> Floats:
     """One row or column, after any name."""
     cells = data.cells.ravel()
     start = int(len(cells) > 0 and isinstance(cells[0], str) and not (is_number(cells[0]) or means_missing(cells[0])))
-
-    def where(position: int) -> str:
-        return data.where(*np.unravel_index(position + start, data.cells.shape))
-
+    where = data.locator(*np.unravel_index(np.arange(start, len(cells)), data.cells.shape))
     numbers = read_numbers(cells[start:], settings.decimal, "", where)
-    if numbers.unreadable.any():
-        position = int(numbers.unreadable.argmax())
+    for position in np.flatnonzero(np.isnan(numbers) & is_filled(cells[start:]))[:1].tolist():
         raise InputError(f'"{cell_text(cells[start + position])}" in {where(position)} is not a number.')
-    return numbers.values
+    return numbers
 
 
 def forecast(data: Grid, periods: Any, options: Settings) -> Rows:

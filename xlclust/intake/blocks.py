@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from xlclust.arrays import Bools, Cells, Ints
+from xlclust.arrays import Cells, Ints
 from xlclust.cells import Cell, cell_text, is_filled
 from xlclust.errors import NoDataError
 from xlclust.intake import vocabulary
@@ -197,7 +197,7 @@ def _until_next_table(band: Block) -> tuple[Block, Ints]:
     remaining = rows[end:]
     while len(remaining) and end > 1 and widths[end - 1] == 1 and widths.max() > 1:
         end -= 1  # the next table's title
-    notes = (f"The headings are repeated in {row_list(grid, rows[page_headers])}, which was left out.",)
+    notes = (f"The headings are repeated in {grid.rows_named(rows[page_headers])}, which was left out.",)
     return replace(band, rows=np.delete(rows[:end], page_headers), notes=notes if page_headers else ()), remaining
 
 
@@ -206,7 +206,7 @@ def _are_new_headings(cells: Cells, numeric: list[int], width_so_far: int) -> bo
         return bool(is_filled(cells).sum() > width_so_far)
     if any(map(is_number, cells[numeric])):
         return False
-    words = [cell for cell in cells[numeric] if cell is not None and not vocabulary.means_missing(cell)]
+    words = [cell for cell in cells[numeric] if vocabulary.says_something(cell)]
     return len(set(words)) > len(words) / 2 and is_filled(cells).sum() > 1
 
 
@@ -257,9 +257,5 @@ def _without_footnotes(block: Block) -> Block:
     if end == len(rows):
         return block
     first_text = cell_text(grid.cells[rows[end], grid.filled[rows[end]]][0])[:60]
-    note = f'The text under the table, in {row_list(grid, rows[end:])}, was left out: "{first_text}".'
+    note = f'The text under the table, in {grid.rows_named(rows[end:])}, was left out: "{first_text}".'
     return replace(block, rows=rows[:end], notes=(*block.notes, note))
-
-
-def row_list(grid: Grid, rows: Ints | Bools) -> str:
-    return f"row{'s' if len(rows) > 1 else ''} {listed(grid.row_number(row) for row in rows)}"

@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from xlclust.arrays import Floats, Ints
 from xlclust.demand.histories import demand_interval
 from xlclust.errors import InputError
+from xlclust.intake.lines import extents
 from xlclust.intake.records import Records
 from xlclust.limits import MOST_CELLS, MOST_PERIODS
 from xlclust.periods.calendars import CYCLES, DATED, Calendar, Fiscal
@@ -54,12 +56,9 @@ def bucket_for_orders(records: Records, settings: Settings) -> str:
     usable = [first, *(each for each in BUCKETS[BUCKETS.index(first) + 1 : -1] if spans[each] >= FEWEST_USEFUL_PERIODS)]
     volumes = np.maximum(np.bincount(records.owners, np.nan_to_num(records.quantities)), 0)
     for bucket in usable:
-        owner, period = np.divmod(
-            np.unique(owners * spans[bucket] + numbers[bucket] - numbers[bucket].min()), spans[bucket]
-        )
-        selling, starts, counts = np.unique(owner, return_index=True, return_counts=True)
-        adi = demand_interval(period[starts], period[starts + counts - 1], counts)
-        regular = selling[(counts >= settings.fewest_demands) & (adi < settings.adi_limit)]
+        held = extents(owners, numbers[bucket])
+        adi = demand_interval(*held[["first", "last", "filled"]].to_numpy().T)
+        regular = held.index[(held["filled"] >= settings.fewest_demands) & (adi < settings.adi_limit)]
         if volumes[regular].sum() > volumes.sum() / 2:
             return bucket
     return "month" if "month" in usable else usable[-1]
@@ -75,8 +74,7 @@ def all_periods(calendar: Calendar, periods: Ints, series: int) -> Ints:
             f"Set {setting('bucket')} to a longer period, or use less data."
         )
     span = np.arange(first, last + 1)
-    optional = calendar.optional(span)
-    return span[~optional | np.isin(span, periods)] if optional.any() else span
+    return np.union1d(span[~calendar.optional(span)], pd.unique(periods))
 
 
 def added_up(owners: Ints, places: Ints, quantities: Floats, shape: tuple[int, int]) -> Floats:

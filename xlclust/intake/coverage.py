@@ -1,14 +1,15 @@
 """Which periods the data really covers: not closed days, the future, or a month that has only begun."""
 
 import datetime as dt
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlclust.arrays import Bools, Floats, Ints
 from xlclust.errors import InputError
 from xlclust.intake.records import Records
-from xlclust.periods.calendars import WEEKDAY_NAMES, Calendar, day_number, weekdays
+from xlclust.periods.calendars import DATED, WEEKDAY_NAMES, Calendar, day_number, weekdays
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, listed
 
@@ -28,109 +29,86 @@ def closed_weekdays(records: Records, settings: Settings) -> list[int]:
     return sorted(set(range(7)) - set(weekdays(days).tolist()))
 
 
-@dataclass
+@dataclass(frozen=True)
 class Coverage:
-    """Narrows a run of periods to those worth using, and says why."""
+    """A run of periods, and why others were left out."""
 
     calendar: Calendar
     periods: Ints
     values: Floats
-    used: Bools
-    notes: list[str]
+    notes: tuple[str, ...] = ()
     why_the_last_went: str = ""
 
-    def _drop(self, dropped: Bools, why: str, option: str, keeps: str) -> None:
-        dropped = dropped & self.used
-        if dropped.any() and (self.used & ~dropped).any():
-            if dropped[np.flatnonzero(self.used)[-1]]:
-                self.why_the_last_went = why
-            self.used &= ~dropped
-            first, last = (self.calendar.label(period) for period in self.periods[dropped][[0, -1]])
-            which = first if first == last else f"{first} to {last} ({counted(dropped.sum(), self.calendar.unit)})"
-            self.notes.append(f"{which} was left out: {why}. To use it, set {setting(option)} to {keeps}.")
+    def only(self, kept: Bools, note: str) -> "Coverage":
+        return Coverage(self.calendar, self.periods[kept], self.values.compress(kept, axis=1), (*self.notes, note))
 
-    def _drop_incomplete(self, dropped: Bools, why: str) -> None:
-        self._drop(dropped, why, "incomplete_periods", "keep")
+    def without(self, dropped: Bools, why: str, option: str = "incomplete_periods", keeps: str = "keep") -> "Coverage":
+        if dropped.all() or not dropped.any():
+            return self
+        first, last = map(self.calendar.label, self.periods[dropped][[0, -1]])
+        which = first if first == last else f"{first} to {last} ({counted(dropped.sum(), self.calendar.unit)})"
+        rest = self.only(~dropped, f"{which} was left out: {why}. To use it, set {setting(option)} to {keeps}.")
+        return replace(rest, why_the_last_went=why if dropped[-1] else self.why_the_last_went)
 
-    def drop_weekdays(self, closed: list[int]) -> None:
-        if closed and self.calendar.unit == "day" and not np.isin(weekdays(self.periods), closed).all():
-            self.used &= ~np.isin(weekdays(self.periods), closed)
-            self.notes.append(f"{listed(f'{WEEKDAY_NAMES[day]}s' for day in closed)} were left out as closed days.")
-
-    def drop_empty_ends(self) -> None:
-        any_demand = (np.nan_to_num(self.values) != 0).any(axis=0)
-        for empty in (~np.maximum.accumulate(any_demand), ~np.maximum.accumulate(any_demand[::-1])[::-1]):
-            self._drop(empty, "no series has any demand then", "empty_periods", "zero")
-
-    def _drop_later(self, later: Bools, verb: str, as_of: dt.date, given: bool) -> None:
-        if given and later[self.used].all():
+    def up_to(self, as_of: dt.date, days: Ints, verb: str, must_leave_some: bool) -> "Coverage":
+        if (later := days > day_number(as_of)).all() and must_leave_some:
             raise InputError(f"{setting('as_of')} is {as_of}, by when no {self.calendar.unit} of the data had {verb}.")
-        self._drop(later, f"it had not {verb} by {as_of}", "as_of", "a later day")
+        return self.without(later, f"it had not {verb} by {as_of}", "as_of", "a later day")
 
-    def drop_not_begun(self, as_of: dt.date, given: bool) -> None:
-        if (starts := self.calendar.first_days(self.periods)) is not None:
-            self._drop_later(starts > day_number(as_of), "begun", as_of, given)
 
-    def drop_after(self, as_of: dt.date, given: bool, closed: list[int]) -> None:
-        ends = self.calendar.days_after(self.periods)
-        if ends is None:
-            return
-        last_open_days = ends - 1
-        for _ in closed:
-            last_open_days -= np.isin(weekdays(last_open_days), closed)
-        # Today is not over, whereas a day that the user names is.
-        unfinished = last_open_days > day_number(as_of) - (not given)
-        self._drop_later(unfinished, "ended", as_of, given)
+def covered(run: Coverage, records: Records, closed: list[int], cycle: int, settings: Settings) -> tuple[Coverage, str]:
+    """The periods worth using, and a sentence on the last if it looks partial."""
+    calendar, keeping = run.calendar, settings.incomplete_periods == "keep"
+    if closed and calendar.unit == "day" and (is_open := ~np.isin(weekdays(run.periods), closed)).any():
+        run = run.only(is_open, f"{listed(f'{WEEKDAY_NAMES[day]}s' for day in closed)} were left out as closed days.")
+    if keeping and (starts := calendar.first_days(run.periods)) is not None:
+        run = run.up_to(settings.last_day, starts, "begun", must_leave_some=bool(settings.as_of))
+    if settings.empty_periods == "drop" and len(selling := run.periods[np.nan_to_num(run.values).any(axis=0)]):
+        run = run.without(run.periods < selling[0], "no series has any demand then", "empty_periods", "zero")
+        run = run.without(run.periods > selling[-1], "no series has any demand then", "empty_periods", "zero")
+    complete = _complete(replace(run, why_the_last_went=""), records, closed, cycle, settings)
+    fate, why = "but was kept" if keeping else "and was left out", complete.why_the_last_went
+    on_the_last = why and f"The last period, {calendar.label(run.periods[-1])}, looks partial {fate}: {why}."
+    run = run if keeping else complete
+    count = settings.history or len(run.periods)
+    asked = f"only the last {counted(count, calendar.unit)} were asked for"
+    return run.without(run.periods < run.periods[-count:][0], asked, "history", "all"), on_the_last
 
-    def drop_partly_recorded(self, records: Records, closed: list[int]) -> None:
-        """The first and last bucket, where the shorter periods of the data reach only part of the way."""
-        if records.calendar.cycle in (1, self.calendar.cycle):  # the periods were not added up
-            return
-        recorded = np.unique(records.periods[np.isfinite(records.quantities)])
-        if not len(recorded):
-            return
-        starts, bucket_starts = records.calendar.first_days(recorded), self.calendar.first_days(self.periods)
-        ends, bucket_ends = records.calendar.days_after(recorded), self.calendar.days_after(self.periods)
-        if starts is None or ends is None or bucket_starts is None or bucket_ends is None:
-            each = records.calendar.cycle // self.calendar.cycle
-            missing = recorded[0] % each > 0, recorded[-1] % each < each - 1
-            first, last = (self.periods == period // each for period in recorded[[0, -1]])
-        else:
-            first, last = ((bucket_starts <= day) & (day < bucket_ends) for day in (starts[0], ends[-1] - 1))
-            open_days = np.cumsum(~np.isin(weekdays(np.arange(bucket_starts[0] - 1, bucket_ends[-1] + 366)), closed))
 
-            def open_between(since: Ints, until: Ints) -> Ints:
-                return open_days[until - bucket_starts[0]] - open_days[since - bucket_starts[0]]
+def _complete(run: Coverage, records: Records, closed: list[int], cycle: int, settings: Settings) -> Coverage:
+    week, given = [day not in closed for day in range(7)], bool(settings.as_of)
+    if (ends := run.calendar.days_after(run.periods)) is not None:
+        last_days = np.busday_offset((ends - 1).astype("datetime64[D]"), 0, "backward", week).astype(int)
+        last_days += not given  # today is not over, whereas a day that the user names is
+        run = run.up_to(settings.last_day, last_days, "ended", given and settings.incomplete_periods == "drop")
+    for period, why in _partly_recorded(records, run.calendar, week):
+        run = run.without(run.periods == period, why)
+    recent = np.maximum(np.nan_to_num(run.values[:, -4 * max(cycle, 6) :]), 0)
+    if run.why_the_last_went or (share := _share_of_expected(recent, cycle)) is None:
+        return run
+    why = f"demand in it is only about {share:.0%} of what the series led one to expect"
+    return run.without(run.periods == run.periods[-1], why)
 
-            pauses = open_between(ends[:-1], starts[1:]) if len(recorded) > 1 else np.zeros(1)
-            tenth = 0.1 * open_between(bucket_starts[:1], bucket_ends[:1])[0]
-            ordinary = max(np.quantile(pauses, 0.9), min(pauses.max(), tenth))
-            before, after = open_between(bucket_starts[first], starts[:1]), open_between(ends[-1:], bucket_ends[last])
-            missing = before[0] > ordinary, after[0] > ordinary
-        self._drop_incomplete(
-            first & missing[0], f"the data begins within it, on {records.calendar.label(recorded[0])}"
-        )
-        self._drop_incomplete(last & missing[1], f"the data ends within it, on {records.calendar.label(recorded[-1])}")
 
-    def drop_incomplete(self, records: Records, as_of: dt.date, given: bool, closed: list[int], cycle: int) -> None:
-        self.why_the_last_went = ""
-        self.drop_after(as_of, given, closed)
-        self.drop_partly_recorded(records, closed)
-        if not self.why_the_last_went:
-            self.drop_last_if_far_below(cycle)
-
-    def keep_only_the_last(self, count: int) -> None:
-        later = np.cumsum(self.used[::-1])[::-1]
-        self._drop(
-            later > count, f"only the last {counted(count, self.calendar.unit)} were asked for", "history", "all"
-        )
-
-    def drop_last_if_far_below(self, cycle: int) -> None:
-        places = np.flatnonzero(self.used)
-        share = _share_of_expected(np.maximum(np.nan_to_num(self.values[:, places[-4 * max(cycle, 6) :]]), 0), cycle)
-        if share is not None:
-            why = f"demand in it is only about {share:.0%} of what the series led one to expect"
-            self._drop_incomplete(np.arange(len(self.used)) == places[-1], why)
+def _partly_recorded(records: Records, bucket: Calendar, week: list[bool]) -> Iterator[tuple[int, str]]:
+    """The first and last bucket, where the shorter periods of the data reach only part of the way."""
+    calendar, known = records.calendar, np.isfinite(records.quantities)
+    if calendar.cycle in (1, bucket.cycle) or not known.any():  # nothing was added up
+        return
+    recorded = np.unique(records.periods[known])
+    starts, ends = calendar.first_days(recorded), calendar.days_after(recorded)
+    if starts is None or ends is None:
+        each = calendar.cycle // bucket.cycle
+        outer, missing = recorded[[0, -1]] // each, [recorded[0] % each > 0, recorded[-1] % each < each - 1]
+    else:
+        outer = DATED[bucket.unit].containing(np.array([starts[0], ends[-1] - 1]))
+        begins, second, end = DATED[bucket.unit].first_days(np.array([outer[0], outer[0] + 1, outer[1] + 1]))
+        since, until = np.array([[begins, begins, *ends], [second, *starts, end]]).astype("datetime64[D]")
+        length, before, *pauses, after = np.asarray(np.busday_count(since, until, week))
+        ordinary = max(np.quantile(pauses, 0.9), min(max(pauses), 0.1 * length)) if pauses else 0
+        missing = [before > ordinary, after > ordinary]
+    for at in np.flatnonzero(missing):
+        yield outer[at], f"the data {('begins', 'ends')[at]} within it, on {calendar.label(recorded[-at])}"
 
 
 def _share_of_expected(values: Floats, cycle: int) -> float | None:

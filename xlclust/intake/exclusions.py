@@ -66,7 +66,7 @@ def _is_worded_as_a_remark(label: Cell) -> bool:
 
 def _remarks(lines: Lines, _: Settings) -> Bools:
     """The numbers must bear the words out: a product may be called Growth."""
-    labels, found = lines.naming_labels, np.zeros(len(lines.places), dtype=bool)
+    labels, found = lines.naming_labels, np.zeros(len(lines.rows), dtype=bool)
     if labels.size and lines.period_place is None:
         for line in np.flatnonzero(each_cell(labels[:, 0], _is_worded_as_a_remark) & ~is_filled(labels[:, 1:]).any(1)):
             values = np.array([np.fmin(*readings(cell)) for cell in lines.quantities[line]])
@@ -80,7 +80,7 @@ def _labelled_totals(lines: Lines, _: Settings) -> Bools:
     labels, undated = lines.naming_labels, lines.undated
     is_total = totals.labelled_totals(labels)
     if lines.period_place is not None:
-        period_cells = lines.grid.cells[lines.places[undated], lines.period_place]
+        period_cells = lines.grid.cells[lines.rows[undated], lines.period_place]
         labelled = totals.mention_totals(labels[undated]) | each_cell(period_cells, vocabulary.SUMMARY.__contains__)
         is_total[undated] |= labelled | ~is_filled(labels[undated]).any(axis=1) & (labels.shape[1] > 0)
     return is_total
@@ -88,15 +88,15 @@ def _labelled_totals(lines: Lines, _: Settings) -> Bools:
 
 def _summed_lines(lines: Lines, _: Settings) -> Bools:
     if lines.period_place is not None:
-        return totals.undated_totals(np.nansum(lines.numbers.values, axis=1), lines.undated, lines.places)
+        return totals.undated_totals(np.nansum(lines.numbers, axis=1), lines.undated, lines.rows)
     if len(lines.quantity_places) == 1:
-        return np.zeros(len(lines.places), dtype=bool)
-    return _summed(np.nan_to_num(lines.numbers.values), lines.naming_labels)
+        return np.zeros(len(lines.rows), dtype=bool)
+    return _summed(np.nan_to_num(lines.numbers), lines.naming_labels)
 
 
 def _summed_series(lines: Lines, _: Settings) -> Bools:
     """Where a series takes several lines, a total shows only once they are put together."""
-    owners, quantities = lines.owners, lines.numbers.values
+    owners, quantities = lines.owners, lines.numbers
     periods, places = np.unique(lines.periods.numbers, return_inverse=True)
     if lines.period_place is None or (owners.max() + 1) * len(periods) > MOST_CELLS:
         return np.zeros(len(owners), dtype=bool)

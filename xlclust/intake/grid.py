@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
-from xlclust.arrays import Bools, Cells
-from xlclust.cells import Cell, distinct, is_filled
+from xlclust.arrays import Bools, Cells, Ints
+from xlclust.cells import Cell, cell_text, distinct, is_filled
 from xlclust.errors import InputError
 from xlclust.limits import MOST_CELLS, SHEET_COLUMNS, SHEET_ROWS
 from xlclust.settings import setting
+from xlclust.wording import listed
 
 _PADDING = " \t\r\n\x00\x1a\xa0\u2007\u202f\u200b\u3000\ufeff"
 _ROWS_AT_ONCE = 10_000
@@ -88,6 +89,7 @@ class Grid:
     is_frame: bool = False  # so the first row is known to be the header
     focus: tuple[int, int] | None = None  # a position within the table wanted
     fault: InputError | None = None  # why the sheet could not be loaded
+    turned: bool = False  # so its rows are the sheet's columns
 
     @classmethod
     def of(cls, rows: Iterable[Sequence[Any]], **place: Any) -> "Grid":
@@ -137,11 +139,27 @@ class Grid:
     def row_number(self, row: int) -> int:
         return int(row) + self.top + 1
 
-    def address(self, row: int, column: int) -> str:
+    def rows_named(self, rows: Ints | list[int]) -> str:
+        """Such as "rows 3 and 4"."""
+        noun, name_of = ("column", self.letter) if self.turned else ("row", self.row_number)
+        return f"{noun}{'s' * (len(rows) > 1)} {listed(map(name_of, rows), most=12)}"
+
+    def address(self, row: Any, column: Any) -> str:
+        row, column = (column, row) if self.turned else (row, column)
         return f"{self.letter(column)}{self.row_number(row)}"
 
     def where(self, row: Any, column: Any) -> str:
         return f"cell {self.address(row, column)} of {self.name}"
+
+    def locator(self, rows: Any, columns: Any) -> Callable[..., str]:
+        """What puts a position among these rows and columns into words. A line of cells has just one number."""
+        return lambda *position: self.where(*(each[position] for each in np.broadcast_arrays(rows, columns)))
+
+    def quote(self, row: Any, column: Any) -> str:
+        return f'"{cell_text(self.cells[row, column])}" in {self.where(row, column)}'
+
+    def turn(self) -> "Grid":
+        return replace(self, cells=self.cells.T, turned=not self.turned)
 
     def within(self, address: str) -> "Grid":
         top, left, bottom, right = corners(address)

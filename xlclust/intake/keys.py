@@ -1,14 +1,13 @@
 """Which label columns name a series, and which merely describe it."""
 
 import numpy as np
-import pandas as pd
 
 from xlclust.arrays import Ints
 from xlclust.cells import distinct, is_filled
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import mostly_numbers
-from xlclust.intake.lines import Lines, combined, key_codes
+from xlclust.intake.lines import Lines, combined, extents, key_codes
 from xlclust.intake.measures import ambiguous_quantity
 from xlclust.intake.numbers import is_number, readings
 from xlclust.intake.roles import Role
@@ -33,17 +32,16 @@ class Labels:
         self.cells = lines.labels[self.rows]
         self.codes = [key_codes(column) for column in self.cells.T]
         self.period = [] if lines.period_place is None else [lines.periods.numbers[self.rows, 0]]
+        self.documents = self.with_role(Role.DOCUMENT) if self.period else []
+
+    def groups(self, columns: list[int], with_period: bool = False) -> Ints:
+        return combined([self.codes[column] for column in columns] + self.period * with_period, len(self.rows))
 
     def count(self, columns: list[int], with_period: bool = False) -> int:
-        codes = [self.codes[column] for column in columns] + (self.period if with_period else [])
-        return int(combined(codes, len(self.rows)).max()) + 1
+        return int(self.groups(columns, with_period).max()) + 1
 
     def with_role(self, *roles: Role) -> list[int]:
         return [column for column, role in enumerate(self.roles) if role in roles]
-
-    @property
-    def documents(self) -> list[int]:
-        return self.with_role(Role.DOCUMENT) if self.period else []
 
     def preference(self, column: int) -> tuple[int, int, int]:
         standing = 0 if self.headings[column] in vocabulary.ROW_NUMBER else STANDING.get(self.roles[column], 0)
@@ -70,14 +68,14 @@ def _candidates(labels: Labels) -> list[int]:
     # Codes such as 10.1 look like a measure, but come first.
     measures = [at for at in labels.with_role(Role.MEASURE) if at or vocabulary.names_a_measure(lines.headings[at])]
     columns = [column for column in range(len(roles)) if column not in measures + labels.documents]
-    if len(lines.quantity_places) > 1 and not lines.transposed:
+    if len(lines.quantity_places) > 1 and not lines.grid.turned:
         leading = lines.label_places < lines.quantity_places[0]
         likely = [column for column in columns if leading[column] or column in items]
         columns = likely or [column for column in columns if not mostly_numbers(labels.cells[:, column])]
     columns = [column for column in columns if roles[column] is not Role.ROW_NUMBER] or columns
     columns = [column for column in columns if not (items and roles[column] is Role.DESCRIPTION)]
     if len(lines.quantity_places) == 1:
-        returns = (lines.numbers.values[labels.rows, 0] < 0).astype(int)
+        returns = (lines.numbers[labels.rows, 0] < 0).astype(int)
         columns = [column for column in columns if column in items or not _describes_the_line(labels, column, returns)]
     return columns
 
@@ -106,19 +104,12 @@ def _without_properties_of_sales(labels: Labels, keys: list[int]) -> list[int]:
     if len(keys) < 2 or labels.lines.quantity_places.size > 1:
         return keys
     places = np.unique(labels.period[0], return_inverse=True)[1]
-
-    def filled_and_spanned(owners: Ints) -> tuple[Ints, Ints]:
-        count = places.max() + 1
-        owner, place = np.divmod(np.sort(pd.unique(owners * count + places)), count)
-        _, firsts, filled = np.unique(owner, return_index=True, return_counts=True)
-        return filled, place[firsts + filled - 1] - place[firsts] + 1
-
-    parts = combined([labels.codes[key] for key in keys], len(places))
-    filled, spanned = filled_and_spanned(parts)
+    parts = labels.groups(keys)
+    filled, spanned = extents(parts, places)[["filled", "span"]].to_numpy().T
     for column in keys if filled.sum() < PATCHY * spanned.sum() else ():
         rest = [key for key in keys if key != column]
-        wholes = combined([labels.codes[key] for key in rest], len(places))
-        together, span = filled_and_spanned(wholes)
+        wholes = labels.groups(rest)
+        together, span = extents(wholes, places)[["filled", "span"]].to_numpy().T
         whole_of = wholes[np.unique(parts, return_index=True)[1]]
         unfilled = np.ones(len(span))  # the share of a whole's periods, if its parts sold independently
         np.multiply.at(unfilled, whole_of, 1 - filled / span[whole_of])
@@ -133,14 +124,12 @@ def _are_order_lines(labels: Labels, keys: list[int]) -> bool:
     if not labels.period or not lines.periods.has_years:
         return False
     occupied, daily = labels.count(keys, with_period=True), lines.periods.calendar.unit == "day"
-    if not daily and not any(
-        labels.count([at], with_period=True) < 1.1 * labels.count([at]) for at in labels.documents
-    ):
-        return False  # an order belongs to one month
+    dated = (labels.count([at], with_period=True) < 1.1 * labels.count([at]) for at in labels.documents)
+    if not (daily or any(dated)):  # an order belongs to one month
+        return False
     if (daily and labels.documents) or occupied < 0.98 * len(labels.rows):
         return True
-    days = pd.Series(labels.period[0]).groupby(combined([labels.codes[key] for key in keys], len(labels.rows)))
-    return bool(occupied < 0.5 * (days.max() - days.min() + 1).sum())
+    return bool(occupied < 0.5 * extents(labels.groups(keys), labels.period[0])["span"].sum())
 
 
 def _keys_of_orders(labels: Labels, keys: list[int]) -> list[int]:
@@ -183,9 +172,8 @@ def _check_no_rival_quantity(labels: Labels, keys: list[int]) -> None:
         varies = splinters_series or labels.count([*keys, column]) > series
         return varies and labels.count([column]) > 2
 
-    numeric = [
-        at for at in labels.with_role(Role.MEASURE, Role.WHOLE_NUMBERS) if may_head_a_quantity(labels.headings[at])
-    ]
+    numeric = labels.with_role(Role.MEASURE, Role.WHOLE_NUMBERS)
+    numeric = [column for column in numeric if may_head_a_quantity(labels.headings[column])]
     rivals = [labels.headings[column] for column in numeric if varies_like_a_quantity(column)]
     if rivals:
         raise ambiguous_quantity([*rivals, chosen], labels.lines.grid.name)

@@ -1,43 +1,39 @@
 """The form to which every layout is reduced: lines of labels, each with one quantity or a run of them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from xlclust.arrays import Bools, Cells, Ints
+from xlclust.arrays import Bools, Cells, Floats, Ints
 from xlclust.cells import distinct, each_cell, fill_forward, is_filled, key_text, only
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import find_named
 from xlclust.intake.grid import Grid
-from xlclust.intake.numbers import Numbers
 from xlclust.intake.reading import Reading
 from xlclust.intake.roles import NUMERIC, Role, role_of
 from xlclust.periods.parsing import Periods
-from xlclust.wording import listed
 
 LEAST_SHARE_REPEATED = 0.2
-NOT_READ = Numbers(np.empty((0, 0)), np.empty((0, 0), dtype=bool))
 
 
 @dataclass(frozen=True)
 class Lines:
-    grid: Grid
-    places: Ints  # each line's row in the grid, or its column if `transposed`
-    transposed: bool
+    grid: Grid  # turned, where a series runs down a column
+    rows: Ints
+    notes: tuple[str, ...]
+    reading: Reading
+    facts: dict[str, str]
+    periods: Periods  # its arrays broadcast to lines by quantities
+    quantity_places: Ints
     label_places: Ints
     headings: list[str]
     labels: Cells  # lines by headings
-    quantity_places: Ints
-    periods: Periods  # its arrays broadcast to lines by quantities
-    reading: Reading
-    facts: dict[str, str]
-    notes: tuple[str, ...]
     period_place: int | None = None  # where each line has its own period
     guessed_quantity: bool = False  # no heading or setting pointed to it
-    numbers: Numbers = NOT_READ  # of the quantities
+    numbers: Floats = field(default_factory=lambda: np.empty(0))  # of the quantities, once they are read
     keys: tuple[int, ...] = ()  # positions among the labels
 
     @cached_property
@@ -54,43 +50,27 @@ class Lines:
 
     @property
     def undated(self) -> Bools:
-        return np.broadcast_to(~self.periods.readable.any(axis=1), len(self.places))
+        return np.broadcast_to(~self.periods.readable.any(axis=1), len(self.rows))
 
     @cached_property
     def owners(self) -> Ints:
         """The series of each line. Where a line is a whole history and has no key, it is a series of its own."""
         codes = [key_codes(self.labels[:, key]) for key in self.keys]
         if self.period_place is None:
-            codes.append(np.where(is_filled(self.labels[:, self.keys]).any(axis=1), -1, self.places))
-        return combined(codes, len(self.places))
+            codes.append(np.where(is_filled(self.labels[:, self.keys]).any(axis=1), -1, self.rows))
+        return combined(codes, len(self.rows))
 
     @cached_property
     def quantities(self) -> Cells:
-        cells = self.grid.cells.T if self.transposed else self.grid.cells
-        return cells[np.ix_(self.places, self.quantity_places)]
-
-    @property
-    def noun(self) -> str:
-        return "column" if self.transposed else "row"
-
-    def position(self, line: int, place: int) -> tuple[int, int]:
-        """The (row, column) of a line's cell."""
-        return (place, self.places[line]) if self.transposed else (self.places[line], place)
-
-    def name_of(self, line: int) -> str:
-        return self.grid.letter(self.places[line]) if self.transposed else str(self.grid.row_number(self.places[line]))
+        return self.grid.cells[np.ix_(self.rows, self.quantity_places)]
 
     def without(self, dropped: Bools, why: str, remedy: str = "") -> "Lines":
         if not dropped.any():
             return self
-        kept, lines = ~dropped, np.flatnonzero(dropped)
-        which = f"{self.noun}{'s' if len(lines) > 1 else ''} {listed(map(self.name_of, lines.tolist()), most=12)}"
+        kept, notes = ~dropped, (*self.notes, f"Left out as {why}: {self.grid.rows_named(self.rows[dropped])}.{remedy}")
         periods = self.periods if self.period_place is None else self.periods.at(kept)
-        notes = (*self.notes, f"Left out as {why}: {which}.{remedy}")
-        read = self.numbers
-        numbers = read if read is NOT_READ else Numbers(read.values[kept], read.unreadable[kept])
-        places, labels = self.places[kept], self.labels[kept]
-        return replace(self, places=places, labels=labels, periods=periods, notes=notes, numbers=numbers)
+        read = self.numbers[kept] if self.numbers.size else self.numbers
+        return replace(self, rows=self.rows[kept], labels=self.labels[kept], periods=periods, notes=notes, numbers=read)
 
     def find(self, names: Iterable[str], option: str) -> list[int]:
         """The labels that a setting names."""
@@ -110,6 +90,12 @@ def combined(columns: list[Ints], length: int) -> Ints:
     for codes in columns:
         groups = pd.factorize(groups * (int(np.ptp(codes)) + 1) + (codes - codes.min()))[0]
     return groups
+
+
+def extents(owners: Ints, periods: Ints) -> pd.DataFrame:
+    """By owner: the `first` and `last` of its periods, the `span` of those, and how many of them are `filled`."""
+    held = pd.Series(periods).groupby(owners).agg(first="min", last="max", filled="nunique")
+    return held.assign(span=held["last"] - held["first"] + 1)
 
 
 def with_repeats_filled(labels: Cells) -> Cells:

@@ -1,5 +1,7 @@
 """Picks demand out from the forecasts, values and stock that are listed alongside it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from xlclust.arrays import Bools
@@ -21,15 +23,18 @@ def ambiguous_quantity(headings: list[str], place: str) -> InputError:
     )
 
 
+def asked_for(names: Iterable[str], settings: Settings) -> list[str]:
+    return [name for name in names if settings.quantity and squashed(name) == squashed(settings.quantity)]
+
+
 def other_measures(lines: Lines, settings: Settings) -> Bools:
     """Where a label such as Key figure says what each line measures, the lines that are not demand."""
-    keys, found = set(map(squashed, settings.keys or ())), np.zeros(len(lines.places), dtype=bool)
+    keys, found = set(map(squashed, settings.keys or ())), np.zeros(len(lines.rows), dtype=bool)
     for column, heading in enumerate(lines.headings):
         names = [cell for cell in distinct(lines.labels[~found, column])[1] if isinstance(cell, str)]
-        if not lines.transposed and (squashed(heading) in keys or len(names) > MOST_MEASURES):
+        if not lines.grid.turned and (squashed(heading) in keys or len(names) > MOST_MEASURES):
             continue
-        asked = [name for name in names if settings.quantity and squashed(name) == squashed(settings.quantity)]
-        paired = _paired_by_name(names) if lines.transposed else []
+        asked, paired = asked_for(names, settings), _paired_by_name(names) if lines.grid.turned else []
         demand = asked or paired or _demand_among(names, heading, lines.roles[column])
         if demand and len(demand) < len(names):
             others = each_cell(lines.labels[:, column], (set(names) - set(demand)).__contains__)

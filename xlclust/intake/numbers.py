@@ -3,14 +3,13 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
-from xlclust.arrays import Bools, Cells, Floats
-from xlclust.cells import Cell, distinct, is_filled
+from xlclust.arrays import Cells, Floats
+from xlclust.cells import Cell, distinct
 from xlclust.errors import InputError
 from xlclust.settings import setting
 
@@ -37,8 +36,7 @@ _POINT, _COMMA = _notation(".", ","), _notation(",", ".")
 
 
 def _value(digits: str, notation: re.Pattern[str]) -> float:
-    parts = notation.fullmatch(digits)
-    if not parts:
+    if not (parts := notation.fullmatch(digits)):
         return math.nan
     whole = "".join(filter(str.isdecimal, parts[1]))
     return min(float(f"{whole or 0}.{parts[2] or 0}{parts[3] or ''}"), LARGEST)
@@ -54,8 +52,7 @@ def readings(cell: Cell) -> tuple[float, float]:
         return float(cell), float(cell)
     if _PLAIN_DECIMAL.fullmatch(cell):
         return float(cell), math.nan
-    parts = _DRESSED.fullmatch(cell.translate(_LOOKALIKES))
-    if not parts:
+    if not (parts := _DRESSED.fullmatch(cell.translate(_LOOKALIKES))):
         return math.nan, math.nan
     dress = parts["before"] + parts["after"]
     if not parts["digits"]:
@@ -69,12 +66,6 @@ def readings(cell: Cell) -> tuple[float, float]:
 @lru_cache(maxsize=2**16)
 def is_number(cell: Cell) -> bool:
     return not all(map(math.isnan, readings(cell)))
-
-
-@dataclass(frozen=True)
-class Numbers:
-    values: Floats  # NaN where a cell is empty or unreadable
-    unreadable: Bools
 
 
 def _both_readings(values: list[Cell]) -> Floats:
@@ -91,23 +82,24 @@ def decimal_mark_of(cells: Cells, delimiter: str) -> str | None:
 
 def read_numbers(
     cells: Cells, decimal: str | None, delimiter: str, where: Callable[..., str], otherwise: str | None = None
-) -> Numbers:
+) -> Floats:
     """Read all the cells with one decimal mark: `decimal`, or the one they bear out, or `otherwise`.
 
-    `where` turns a position in `cells` into words.
+    NaN where a cell is empty or unreadable. `where` turns a position in `cells` into words.
     """
-    if decimal != "comma" and (plain := _all_plain(cells)) is not None:
-        return _within_bounds(plain, cells)
-    codes, values = distinct(cells)
-    point, comma = _both_readings(values)
-    decimal = decimal or _decimal_mark(values, point, comma, delimiter) or otherwise
-    if decimal is None:
-        code = int(np.argmax(np.abs(point - comma) > 0))
-        raise InputError(
-            f'"{values[code]}" in {where(*np.argwhere(codes == code)[0])} may be {point[code]:g} or {comma[code]:g}. '
-            f"Set {setting('decimal')} to point or comma."
-        )
-    return _within_bounds((point if decimal == "point" else comma)[codes], cells)
+    if decimal == "comma" or (numbers := _all_plain(cells)) is None:
+        codes, values = distinct(cells)
+        point, comma = _both_readings(values)
+        decimal = decimal or _decimal_mark(values, point, comma, delimiter) or otherwise
+        if decimal is None:
+            code = int(np.argmax(np.abs(point - comma) > 0))
+            raise InputError(
+                f'"{values[code]}" in {where(*np.argwhere(codes == code)[0])} may be {point[code]:g} or '
+                f"{comma[code]:g}. Set {setting('decimal')} to point or comma."
+            )
+        numbers = (point if decimal == "point" else comma)[codes]
+    sizes = np.abs(numbers)
+    return np.where(sizes < LARGEST, numbers * (sizes > 1 / LARGEST), np.nan)
 
 
 def _all_plain(cells: Cells) -> Floats | None:
@@ -123,19 +115,10 @@ def _all_plain(cells: Cells) -> Floats | None:
     return numbers if "_" not in text and text.count(".") - twofold >= STRAY_SHARE * twofold else None
 
 
-def _within_bounds(numbers: Floats, cells: Cells) -> Numbers:
-    sizes, unreadable = np.abs(numbers), np.zeros(cells.shape, dtype=bool)
-    numbers = np.where(sizes < LARGEST, numbers * (sizes > 1 / LARGEST), np.nan)
-    unreadable[np.isnan(numbers)] = is_filled(cells[np.isnan(numbers)])
-    return Numbers(numbers, unreadable)
-
-
 def _decimal_mark(values: list[Cell], point: Floats, comma: Floats, delimiter: str) -> str | None:
     """The mark that the cells bear out, or None if both are plausible."""
-    votes = {
-        "point": int((np.isnan(comma) > np.isnan(point)).sum()),
-        "comma": int((np.isnan(point) > np.isnan(comma)).sum()),
-    }
+    only_one = np.isnan(comma).astype(int) - np.isnan(point)
+    votes = {"point": (only_one > 0).sum(), "comma": (only_one < 0).sum()}
     leader = max(votes, key=votes.__getitem__)
     twofold = np.abs(point - comma) > 0  # such as 1,234
     if not twofold.any() or votes[leader] > STRAY_SHARE * twofold.sum():
@@ -147,9 +130,7 @@ def _decimal_mark(values: list[Cell], point: Floats, comma: Floats, delimiter: s
     among_whole_numbers = len(plain) > 0 and (point[plain] % 1 == 0).all() and not ungrouped
     if among_whole_numbers and (usual in (None, as_thousands) or twofold.sum() >= 10):
         return as_thousands
-    if votes[leader]:
-        return leader
-    return "point" if usual == "point" else None
+    return leader if votes[leader] or usual == "point" else None
 
 
 def typed(cells: Cells, delimiter: str) -> Cells:
@@ -162,4 +143,4 @@ def typed(cells: Cells, delimiter: str) -> Cells:
         numbers = read_numbers(cells, None, delimiter, lambda *_: "")
     except InputError:
         return cells
-    return np.where(np.isfinite(numbers.values), numbers.values.astype(object), cells)
+    return np.where(np.isfinite(numbers), numbers.astype(object), cells)

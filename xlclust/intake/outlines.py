@@ -12,11 +12,11 @@ from xlclust.intake.roles import Role
 
 def with_sections_as_labels(lines: Lines) -> Lines:
     """Turn the headings of sections into a label, where the lines cannot be told apart without it."""
-    if lines.transposed or not len(lines.places):
+    if lines.grid.turned or not len(lines.rows):
         return lines
     if lines.period_place is not None:
         place = lines.period_place
-        names = lines.grid.cells[lines.places, place]
+        names = lines.grid.cells[lines.rows, place]
         heads = np.asarray(is_filled(names) & ~lines.periods.readable.any(axis=1))
     elif lines.headings:
         filled = is_filled(lines.labels)

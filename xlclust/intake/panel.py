@@ -1,8 +1,6 @@
 """The panel: every series' demand in every period, and an account of how it was read."""
 
-import datetime as dt
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,8 +10,8 @@ from xlclust.arrays import Floats, Ints
 from xlclust.errors import InputError
 from xlclust.intake.blocks import Block
 from xlclust.intake.buckets import added_up, all_periods, bucket_for_orders, in_bucket
-from xlclust.intake.coverage import Coverage, closed_weekdays
-from xlclust.intake.gaps import fill_gaps
+from xlclust.intake.coverage import Coverage, closed_weekdays, covered
+from xlclust.intake.gaps import as_demand
 from xlclust.intake.grid import Grid
 from xlclust.intake.reading import Reading
 from xlclust.intake.records import Records
@@ -21,7 +19,7 @@ from xlclust.intake.series import Series
 from xlclust.intake.stacking import read_workbook
 from xlclust.periods.calendars import DATED, Calendar, NumberedWeeks, day_number, weekdays
 from xlclust.settings import Settings, setting
-from xlclust.wording import counted, listed
+from xlclust.wording import listed
 
 WEEKS_PER_YEAR = 365.25 / 7
 
@@ -41,7 +39,6 @@ class Panel:
     periods_read: int
     total_read: float
     rows: int
-    as_of: dt.date
     source: Block
     reading: Reading
     facts: dict[str, Any]
@@ -63,9 +60,8 @@ class Panel:
         """How many each month has, of the history and so many more. None unless the periods are calendar months."""
         if self.calendar != DATED["month"] or self.cycle != self.calendar.cycle:
             return None
-        firsts = (
-            DATED["month"].first_days(np.arange(self.periods[0], self.periods[-1] + ahead + 2)).astype("datetime64[D]")
-        )
+        months = np.arange(self.periods[0], self.periods[-1] + ahead + 2)
+        firsts = DATED["month"].first_days(months).astype("datetime64[D]")
         return np.busday_count(firsts[:-1], firsts[1:]).astype(float)
 
 
@@ -73,12 +69,12 @@ def read_panel(
     grids: Iterable[Grid], settings: Settings, saved: Reading | None = None, known: Collection[str] = ()
 ) -> Panel:
     """As it was `saved` with a model, unless that cannot be done or a fresh look finds more of its `known` series."""
-    if not saved:
-        return _panel(read_workbook(grids, settings), settings)
 
     def recognised(records: Records) -> int:
         return sum(name in known for name in records.series.names)
 
+    if not saved:
+        return _panel(read_workbook(grids, settings), settings)
     grids = list(grids)
     try:
         as_before = read_workbook(grids, saved.imposed_on(settings))
@@ -110,75 +106,33 @@ def _panel(records: Records, settings: Settings) -> Panel:
 
     own_cycle = 7 - len(closed) if calendar.unit == "day" else calendar.cycle
     cycle = settings.cycle or own_cycle
-    as_of = settings.as_of or dt.date.today()
-    coverage = Coverage(calendar, periods, values, np.ones(len(periods), dtype=bool), [])
-    coverage.drop_weekdays(closed)
-    if settings.incomplete_periods == "keep":
-        coverage.drop_not_begun(as_of, settings.as_of is not None)
-    if settings.empty_periods == "drop":
-        coverage.drop_empty_ends()
-    last = calendar.label(periods[coverage.used][-1])
-    judged = (
-        coverage if settings.incomplete_periods == "drop" else replace(coverage, used=coverage.used.copy(), notes=[])
-    )
-    with suppress(*[InputError] * (judged is not coverage)):
-        judged.drop_incomplete(records, as_of, settings.as_of is not None, closed, cycle)
-    fate = "and was left out" if judged is coverage else "but was kept"
-    on_the_last = (
-        judged.why_the_last_went and f"The last period, {last}, looks partial {fate}: {judged.why_the_last_went}."
-    )
-    coverage.keep_only_the_last(settings.history or len(periods))
-    names = [calendar.label(period) for period in periods[coverage.used].tolist()]
-
-    unreadable = list(records.series.faults)
-    values[unreadable] = np.nan_to_num(values[unreadable])
-    # Order lines list every sale, so a period without one had none.
-    values, interpolated = fill_gaps(
-        values[:, coverage.used], settings.gaps or ("zero" if records.order_lines else None), cycle
-    )
-    notes = [*records.notes, *coverage.notes]
+    run, on_the_last = covered(Coverage(calendar, periods, values), records, closed, cycle, settings)
+    names = list(map(calendar.label, run.periods.tolist()))
+    notes = [*records.notes, *run.notes]
     if dated_orders and not settings.bucket:
         notes.append(f"The order lines were added up by {bucket}. Set {setting('bucket')} to choose another period.")
     if calendar.unit == "period" and cycle == 1:
-        notes.append(
-            f"The periods are plain numbers, so no season is known. Set {setting('bucket')} to say what they count."
-        )
+        plain = "The periods are plain numbers, so no season is known."
+        notes.append(f"{plain} Set {setting('bucket')} to say what they count.")
     if isinstance(calendar, NumberedWeeks) and (extra := calendar.not_in_iso(periods)):
         notes.append(f"The ISO calendar has no {listed(extra)}. It was used as it stands, so dates may be a week out.")
     if settings.as_of and calendar.first_days(periods) is None:
         notes.append(f"{setting('as_of')} had no effect, since the periods have no dates.")
-    for row in np.flatnonzero(interpolated.any(axis=1)):
-        which = listed((names[place] for place in np.flatnonzero(interpolated[row])), most=3)
-        records.series.notes[int(row)].append(f"No record for {which}: interpolated.")
-    if interpolated.any():
-        notes.append(
-            f"{counted(interpolated.sum(), 'absent value')} in {counted(interpolated.any(axis=1).sum(), 'series')} "
-            f"were interpolated. To count them as no demand, set {setting('gaps')} to zero."
-        )
-    negative = values < 0
-    for row in np.flatnonzero(negative.any(axis=1)):
-        records.series.notes[int(row)].append(
-            f"Returns exceed sales in {counted(negative[row].sum(), calendar.unit)}: counted as 0."
-        )
-    if negative.any():
-        notes.append(
-            f"Returns exceeded sales in {counted(negative.sum(), 'case')}. Each counts as a {calendar.unit} with "
-            "no demand."
-        )
+    # Order lines list every sale, so a period without one had none.
+    rule = settings.gaps or ("zero" if records.order_lines else None)
+    values, remarks = as_demand(run.values, records.series, names, calendar.unit, rule, cycle)
 
     facts = records.facts | {"Period length": calendar.unit, "First period": names[0], "Last period": names[-1]}
-    first_cycle = periods[coverage.used][:cycle].tolist()
-    seasons, first_season = (
-        list(map(calendar.season, first_cycle)),
-        int(np.argmin(list(map(calendar.place, first_cycle)))),
-    )
-    if cycle != own_cycle:
-        seasons, first_season = [f"{calendar.unit} {place + 1}" for place in range(len(first_cycle))], 0
+    first_cycle = run.periods[:cycle].tolist()
+    seasons, first_season = [f"{calendar.unit} {place + 1}" for place in range(len(first_cycle))], 0
+    if cycle == own_cycle:
+        seasons = list(map(calendar.season, first_cycle))
+        first_season = first_cycle.index(min(first_cycle, key=calendar.place))
     return Panel(
         records.series,
-        np.maximum(values, 0),
+        values,
         calendar,
-        periods[coverage.used],
+        run.periods,
         closed if calendar.unit == "day" else [],
         cycle,
         _periods_per_year(calendar, own_cycle, cycle),
@@ -188,11 +142,10 @@ def _panel(records: Records, settings: Settings) -> Panel:
         len(periods),
         records.total,
         records.rows,
-        as_of,
         records.source,
         records.reading,
         facts,
-        notes,
+        notes + remarks,
         on_the_last,
     )
 

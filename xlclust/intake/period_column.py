@@ -1,12 +1,11 @@
 """Finds the column, or the columns, down which the periods run."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from xlclust.arrays import Cells
-from xlclust.cells import cell_text, distinct, each_cell, fill_forward, is_filled, only
+from xlclust.cells import distinct, each_cell, fill_forward, is_filled, only
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import PROBED_ROWS, Block
@@ -41,13 +40,10 @@ class Columns:
     """A block's columns, with the outer labels of a pivot table filled in."""
 
     def __init__(self, block: Block) -> None:
-        self.block = block
-        leading = [int(column) for column in block.columns[:-1][:LEADING_COLUMNS]]
-        labels = [
-            column for column in leading if column not in block.numeric or unit_named_by(block.heading_cell(column))
-        ]
-        leading = leading[: leading.index(labels[-1]) + 1] if labels else []
-        self._filled = dict(zip(leading, with_repeats_filled(block.cells(leading)).T, strict=True))
+        leading = block.columns[:-1][:LEADING_COLUMNS].tolist()
+        while leading and leading[-1] in block.numeric and not unit_named_by(block.heading_cell(leading[-1])):
+            leading.pop()
+        self.block, self._filled = block, dict(zip(leading, with_repeats_filled(block.cells(leading)).T, strict=True))
 
     def __getitem__(self, column: int) -> Cells:
         return self._filled[column] if column in self._filled else self.block.column(column)
@@ -68,9 +64,7 @@ def _read(table: Columns, columns: tuple[int, ...], settings: Settings) -> Perio
         heading = f"fiscal {heading}"
     cells = _under_their_years(joined(*(table[column] for column in columns)))
     for tried in (cells[:: len(cells) // PROBED_ROWS + 1], cells):  # a probe rules out most columns cheaply
-        periods = read_periods(
-            tried, settings.date_order, lambda at: block.grid.where(block.rows[at], columns[-1]), heading
-        )
+        periods = read_periods(tried, settings.date_order, block.grid.locator(block.rows, columns[-1]), heading)
         if periods is None or periods.readable.sum() < 0.4 * is_filled(tried).sum():
             return None
     return PeriodColumn(columns, periods) if periods else None
@@ -82,21 +76,17 @@ def find_period_column(table: Columns, settings: Settings) -> PeriodColumn | Non
         columns = block.find(settings.period, "period")
         order = {"year": 0, "day": 2}
         columns.sort(key=lambda column: order.get(unit_named_by(block.headings[column]) or "", 1))
-        axis = _read(table, tuple(columns), settings)
-        if axis is None:
-            example, cell = cell_text(block.column(columns[-1])[0]), block.grid.where(block.rows[0], columns[-1])
-            raise InputError(
-                f"{setting('period')} names {quoted(settings.period)}, but {cell} holds "
-                f'"{example}", which is not a period. Write periods such as 2024-03-31, 2024-03 or 2024-W13.'
-            )
-        return axis
+        if axis := _read(table, tuple(columns), settings):
+            return axis
+        raise InputError(
+            f"{setting('period')} names {quoted(settings.period)}, but {block.grid.quote(block.rows[0], columns[-1])} "
+            "is not a period. Write periods such as 2024-03-31, 2024-03 or 2024-W13."
+        )
     singles = [axis for column in _likely_columns(block) if (axis := _read(table, (column,), settings))]
     singles = [axis for axis in singles if _is_believable(block, axis)]
     years = [axis.columns[0] for axis in singles if axis.periods.calendar.unit == "year" and axis.periods.has_years]
     parts = {axis.columns[0]: axis.periods.calendar.unit for axis in singles if not axis.periods.has_years}
-    splits: list[tuple[int, ...]] = list(
-        product(years[:2], [column for column, unit in parts.items() if unit != "day"])
-    )
+    splits: list[tuple[int, ...]] = [(year, part) for year in years[:2] for part in parts if parts[part] != "day"]
     days = [column for column, unit in parts.items() if unit == "day"]
     splits += [(*split, day) for split in splits if parts[split[1]] == "month" for day in days]
     candidates = singles + [axis for split in splits if (axis := _read(table, split, settings))]

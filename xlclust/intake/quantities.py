@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from xlclust.arrays import Bools, Floats, Ints
-from xlclust.cells import cell_text, each_cell
+from xlclust.cells import cell_text, each_cell, is_filled
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
-from xlclust.intake.lines import Lines
-from xlclust.intake.numbers import Numbers, read_numbers
+from xlclust.intake.lines import Lines, extents
+from xlclust.intake.numbers import read_numbers
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted
 
@@ -20,12 +21,9 @@ PROBED_SERIES, FEWEST_STEPS = 200, 60
 
 def with_numbers(lines: Lines, settings: Settings) -> tuple[Lines, bool]:
     """And whether they come from a stock ledger, which shows what goes out as negative."""
-
-    def where(line: int, at: int) -> str:
-        return lines.grid.where(*lines.position(line, lines.quantity_places[at]))
-
+    where = lines.grid.locator(lines.rows[:, None], lines.quantity_places)
     numbers = read_numbers(lines.quantities, settings.decimal, lines.grid.delimiter, where)
-    out, back = (numbers.values[side] for side in (numbers.values < 0, numbers.values > 0))
+    out, back = numbers[numbers < 0], numbers[numbers > 0]
     if settings.signs == "keep" or not (settings.signs or len(out) > max(2 * len(back), FEWEST_IN_A_LEDGER)):
         return replace(lines, numbers=numbers), False
     if back.sum() > MOST_SHARE_RETURNED * -out.sum() and not settings.signs:
@@ -33,10 +31,8 @@ def with_numbers(lines: Lines, settings: Settings) -> tuple[Lines, bool]:
             f"Most quantities on {lines.grid.name} are negative, as in a stock ledger, but the positive ones are too "
             "large to be returns. Remove the receipts, so that only demand is left."
         )
-    note = (
-        f"Demand is negative here, as in a stock ledger, so the signs were reversed. {setting('signs')} decides that."
-    )
-    return replace(lines, notes=(*lines.notes, note), numbers=Numbers(0 - numbers.values, numbers.unreadable)), True
+    note = "Demand is negative here, as in a stock ledger, so the signs were reversed."
+    return replace(lines, notes=(*lines.notes, f"{note} {setting('signs')} decides that."), numbers=0 - numbers), True
 
 
 def without_receipts(owners: Ints, quantities: Floats) -> tuple[Floats, list[str]]:
@@ -48,18 +44,15 @@ def without_receipts(owners: Ints, quantities: Floats) -> tuple[Floats, list[str
 
 def faulty_cells(lines: Lines) -> Bools:
     """A mark such as NA is no fault before a series begins or after it ends. Of the errors, only #N/A before."""
-    unreadable, values = lines.numbers.unreadable, lines.numbers.values
-    if not unreadable.any():
-        return unreadable
-    owners, periods = np.broadcast_arrays(lines.owners[:, None], lines.periods.numbers, values)[:2]
-    first, last = np.full((2, owners.max() + 1), np.nan)
-    np.fmin.at(first, owners[np.isfinite(values)], periods[np.isfinite(values)].astype(float))
-    np.fmax.at(last, owners[np.isfinite(values)], periods[np.isfinite(values)].astype(float))
-    cells, owners, periods = lines.quantities[unreadable], owners[unreadable], periods[unreadable]
-    marks = each_cell(cells, lambda cell: vocabulary.means_missing(cell) and cell_text(cell)[0] != "#")
-    before, inside = periods < first[owners], (first[owners] <= periods) & (periods <= last[owners])
-    faulty = unreadable.copy()
-    faulty[unreadable] = ~(marks & ~inside | (cells == "#N/A") & before)
+    known, faulty = np.isfinite(lines.numbers), np.zeros(lines.numbers.shape, dtype=bool)
+    faulty[~known] = is_filled(lines.quantities[~known])
+    if faulty.any():
+        owners, periods = np.broadcast_arrays(lines.owners[:, None], lines.periods.numbers, known)[:2]
+        first, last = extents(owners[known], periods[known]).reindex(owners[faulty])[["first", "last"]].to_numpy().T
+        cells, periods = lines.quantities[faulty], periods[faulty]
+        marks = each_cell(cells, lambda cell: vocabulary.means_missing(cell) and cell_text(cell)[0] != "#")
+        inside = (first <= periods) & (periods <= last)
+        faulty[faulty.copy()] = ~(marks & ~inside | (cells == "#N/A") & (periods < first))
     return faulty
 
 
@@ -68,16 +61,16 @@ def per_period(
 ) -> tuple[Floats, list[str]]:
     """Running totals only rise, but for the period in which nearly all start again."""
 
-    def in_sequence(chosen: Bools) -> tuple[Ints, Ints, Ints]:
-        """The records in order, and each pair of neighbours within a series."""
+    def neighbours(chosen: Bools) -> tuple[Ints, Ints]:
+        """Each pair of records that follow each other within a series."""
         order = np.flatnonzero(chosen & np.isfinite(quantities))
         order = order[np.lexsort((periods[order], owners[order]))]
         same = np.diff(owners[order]) == 0
-        return order, order[:-1][same], order[1:][same]
+        return order[:-1][same], order[1:][same]
 
     if settings.running_totals == "no":
         return quantities, []
-    _, earlier, later = in_sequence(owners < PROBED_SERIES)
+    earlier, later = neighbours(owners < PROBED_SERIES)
     earlier, later = (each[quantities[earlier] > 0] for each in (earlier, later))
     ratios = quantities[later] / quantities[earlier]
     occurring, places = np.unique(periods[later], return_inverse=True)
@@ -93,14 +86,11 @@ def per_period(
                     f"{setting('running_totals')} to yes if they are such, and otherwise to no."
                 )
         return quantities, []
-    _, earlier, later = in_sequence(np.ones(len(owners), dtype=bool))
-    continued = np.searchsorted(restarts, periods[earlier], "right") == np.searchsorted(
-        restarts, periods[later], "right"
-    )
-    steps = quantities.copy()
+    (earlier, later), runs = neighbours(owners >= 0), np.searchsorted(restarts, periods, "right")
+    steps, continued = quantities.copy(), runs[earlier] == runs[later]
     steps[later[continued]] -= quantities[earlier[continued]]
     opening = periods == periods.min()
-    if np.nanmean(steps[opening]) > 2 * np.nanmean(steps[~opening]):  # it holds earlier periods too
+    if pd.Series(steps[opening]).mean() > 2 * pd.Series(steps[~opening]).mean():  # it holds earlier periods too
         steps[opening] = np.nan
     return steps, [
         "The quantities are running totals, so each period's demand is the rise on the one before. If they are not, "

@@ -9,7 +9,7 @@ import numpy as np
 from xlclust.arrays import Bools, Floats, Ints
 from xlclust.cells import cell_text
 from xlclust.errors import InputError, NoDataError
-from xlclust.intake import exclusions, quantities
+from xlclust.intake import exclusions, quantities, vocabulary
 from xlclust.intake.blocks import Block
 from xlclust.intake.keys import choose_keys
 from xlclust.intake.layouts import read_lines
@@ -19,6 +19,7 @@ from xlclust.intake.reading import Reading
 from xlclust.intake.series import Series, describe_series
 from xlclust.intake.where import matching
 from xlclust.limits import MOST_SERIES
+from xlclust.option_values import squashed
 from xlclust.periods.calendars import Calendar
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, quoted
@@ -50,11 +51,18 @@ class Records:
     def total(self) -> float:
         return float(np.sort(self.quantities[np.isfinite(self.quantities)]).sum())
 
+    def is_like(self, other: "Records") -> bool:
+        both = self, other
+        named = {each.reading.quantity in vocabulary.QUANTITY or squashed(each.reading.quantity) for each in both}
+        kinds = {(each.reading.layout, each.calendar) for each in both}
+        keys = {squashed(key) for each in both for key in each.reading.keys or ()}
+        return len(kinds) == len(named) == 1 and all(keys <= set(map(squashed, each.headings)) for each in both)
+
 
 def read_records(block: Block, settings: Settings) -> Records:
     lines = exclusions.excluded(with_sections_as_labels(read_lines(block, settings)), exclusions.BY_LABELS, settings)
     lines, is_ledger = quantities.with_numbers(lines, settings)
-    if not np.isfinite(lines.numbers.values).any():
+    if not np.isfinite(lines.numbers).any():
         raise NoDataError(f"There are no quantities in {block.address} of {block.grid.name}.")
     lines = exclusions.excluded(lines, exclusions.BY_NUMBERS, settings)
     keys, order_lines = choose_keys(lines, settings)
@@ -62,7 +70,7 @@ def read_records(block: Block, settings: Settings) -> Records:
     if settings.where:
         wanted = matching(settings.where, lambda heading: lines.labels[:, lines.find([heading], "where")[0]])
         lines = lines.without(~wanted, f"not matching {setting('where')}")
-    if lines.guessed_quantity and not keys and len(lines.places) > lines.periods.count:
+    if lines.guessed_quantity and not keys and len(lines.rows) > lines.periods.count:
         raise NoDataError(
             f"Nothing on {lines.grid.name} names a series or a quantity. If it is demand, set {setting('quantity')}; "
             "if it is a table of measurements, use the Table analysis."
@@ -71,32 +79,32 @@ def read_records(block: Block, settings: Settings) -> Records:
     _check_periods(lines)
 
     series, notes = describe_series(lines, settings)
-    dated = np.broadcast_to(lines.periods.readable, lines.numbers.values.shape)
+    dated = np.broadcast_to(lines.periods.readable, lines.numbers.shape)
     owners, periods = (
         np.broadcast_to(each, dated.shape)[dated] for each in (lines.owners[:, None], lines.periods.numbers)
     )
-    amounts, remarks = lines.numbers.values[dated], list[str]()
+    amounts, remarks = lines.numbers[dated], list[str]()
     if is_ledger:
         amounts, remarks = quantities.without_receipts(owners, amounts)
     elif not order_lines:
         amounts, remarks = quantities.per_period(owners, periods, amounts, lines.reading.quantity or "", settings)
     if repeats := _repeats(lines) * (not order_lines):
-        notes.append(
-            f"{counted(repeats, lines.noun)} repeated an earlier key and period, and the quantities were added up."
-        )
+        which = counted(repeats, "column" if lines.grid.turned else "row")
+        notes.append(f"{which} repeated an earlier key and period, and the quantities were added up.")
     named = tuple(lines.headings[key] for key in keys)
-    facts = lines.facts | {"Keys from": quoted(named) or "None: named by position"}
+    facts = lines.facts | ({"Quantity from": f'"{lines.reading.quantity}"'} if lines.reading.quantity else {})
+    facts |= {"Keys from": quoted(named) or "None: named by position"}
     return Records(
         series,
         lines.periods.calendar,
         owners,
         periods,
         amounts,
-        len(lines.places),
+        len(lines.rows),
         order_lines,
         block,
         lines.headings,
-        replace(lines.reading, keys=named if named and not lines.transposed else None),
+        replace(lines.reading, keys=named if named and not lines.grid.turned else None),
         facts | ({"Layout": "Order lines"} if order_lines else {}),
         [*lines.notes, *notes, *remarks],
     )
@@ -119,7 +127,7 @@ def _repeats(lines: Lines) -> int:
         for key in lines.keys:
             if _ROUNDED_CODE.fullmatch(code := cell_text(lines.labels[line, key])):
                 raise InputError(
-                    f'The key "{code}" in {lines.grid.where(*lines.position(line, lines.label_places[key]))} is a long '
+                    f'The key "{code}" in {lines.grid.where(lines.rows[line], lines.label_places[key])} is a long '
                     "code that Excel has rounded, so different items look alike. Export the codes again as text."
                 )
     return len(cells) - len(counts)
@@ -131,12 +139,9 @@ def _check_periods(lines: Lines) -> None:
 
     def quote(mask: Bools) -> str:
         line, at = np.argwhere(mask)[0]
-        if lines.period_place is None:
-            place = lines.quantity_places[at]
-            where = f"row {grid.row_number(place)}" if lines.transposed else f"column {grid.letter(place)}"
-            return f"The period of {where} of {grid.name}"
-        row, column = lines.position(line, lines.period_place)
-        return f'"{cell_text(grid.cells[row, column])}" in {grid.where(row, column)}'
+        if lines.period_place is not None:
+            return grid.quote(lines.rows[line], lines.period_place)
+        return f"The period of {grid.turn().rows_named([lines.quantity_places[at]])} of {grid.name}"
 
     unreadable = ~periods.readable
     if unreadable.all() or unreadable.any(axis=1).sum() > max(2, MOST_UNREADABLE_PERIODS * len(unreadable)):
@@ -150,9 +155,7 @@ def _check_periods(lines: Lines) -> None:
         year = {"day": 365, "period": 52}.get(periods.calendar.unit, periods.calendar.cycle)
         low, high = np.quantile(periods.numbers[periods.readable], [0.1, 0.9])
         for split in np.flatnonzero(gaps > max(3 * year, 5, high - low)):
-            stray = (
-                periods.numbers <= occurring[split] if occurring[split] < low else periods.numbers > occurring[split]
-            )
+            stray = (periods.numbers <= occurring[split]) == (occurring[split] < low)
             raise InputError(
                 f"{quote(stray & periods.readable)} lies years away from the other periods. Correct or remove it."
             )

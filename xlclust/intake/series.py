@@ -14,7 +14,7 @@ from xlclust.intake.lines import Lines
 from xlclust.intake.numbers import read_numbers, typed
 from xlclust.intake.quantities import faulty_cells
 from xlclust.settings import Settings, setting
-from xlclust.wording import counted, listed, quoted
+from xlclust.wording import counted, quoted
 
 KEY_SEPARATOR = " / "
 BLANK_KEY = "(blank)"
@@ -42,10 +42,12 @@ def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]
     names = [KEY_SEPARATOR.join(key) for key in zip(*parts, strict=True)] or ["All"] * len(firsts)
     if lines.period_place is None:
         for owner in np.flatnonzero(~is_filled(lines.labels[firsts][:, keys]).any(axis=1)).tolist():
-            names[owner] = f"{lines.noun.capitalize()} {lines.name_of(firsts[owner])}"
+            names[owner] = (
+                lines.grid.rows_named([lines.rows[firsts[owner]]]).replace("row", "Row").replace("column", "Column")
+            )
 
-    measured = {_measure_column(lines, *named): named[0] for named in settings.measure_columns.items()}
-    measures = {option: _means(lines, column, settings) for column, option in measured.items()}
+    measured = {lines.find([heading], option)[0]: option for option, heading in settings.measure_columns.items()}
+    measures = {option: _means(lines, column, option, settings) for column, option in measured.items()}
     columns, unused = {}, []
     for position, heading in enumerate(lines.headings):
         name = heading if heading not in columns else f"{heading} ({position + 1})"
@@ -61,10 +63,14 @@ def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]
     if (prices := measures.get("price")) is not None and np.isnan(prices).any():
         notes.append(f"There is no price for {counted(np.isnan(prices).sum(), 'series')}, and so no ABC class.")
 
-    shown = {} if lines.transposed and len(keys) < 2 else columns
+    shown = {} if lines.grid.turned and len(keys) < 2 else columns
     key_names = [name for name in map(lines.headings.__getitem__, keys) if name in shown]
     series = Series(names, shown, _faults(lines), defaultdict(list), measures, key_names)
-    by_lower_case = defaultdict(list)
+    return series, notes + _flag_twins(series)
+
+
+def _flag_twins(series: Series) -> list[str]:
+    names, by_lower_case = series.names, defaultdict(list)
     for owner, name in enumerate(names):
         by_lower_case[name.casefold()].append(owner)
     twins = [group for group in by_lower_case.values() if len({names[owner] for owner in group}) > 1]
@@ -72,29 +78,18 @@ def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]
         for owner in group:
             others = quoted(names[other] for other in group if other != owner)
             series.notes[owner].append(f"Differs from {others} only in letter case, which Excel's lookups ignore.")
-    if twins:
-        examples = listed((" and ".join(names[owner] for owner in group) for group in twins[:1]), most=1)
-        notes.append(
-            f"{sum(map(len, twins))} keys differ only in letter case, such as {examples}. They were kept apart."
-        )
-    return series, notes
+    count, examples = sum(map(len, twins)), [" and ".join(names[owner] for owner in group) for group in twins[:1]]
+    return [f"{count} keys differ only in letter case, such as {each}. They were kept apart." for each in examples]
 
 
-def _measure_column(lines: Lines, option: str, heading: str) -> int:
-    (column,) = lines.find([heading], option)
-    if not mostly_numbers(lines.labels[:, column]):
-        raise InputError(f'{setting(option)} names "{heading}", which is not a column of numbers.')
-    return column
-
-
-def _means(lines: Lines, column: int, settings: Settings) -> Floats:
+def _means(lines: Lines, column: int, option: str, settings: Settings) -> Floats:
     """Each series' mean price or the like, weighted by what was sold at each."""
-
-    def where(line: int) -> str:
-        return lines.grid.where(*lines.position(line, lines.label_places[column]))
-
-    prices = read_numbers(lines.labels[:, column], settings.decimal, lines.grid.delimiter, where).values
-    weights = (prices >= 0) * (np.nansum(np.maximum(lines.numbers.values, 0), axis=1) + 1e-12)
+    cells, named = lines.labels[:, column], settings.measure_columns[option]
+    if not mostly_numbers(cells):
+        raise InputError(f'{setting(option)} names "{named}", which is not a column of numbers.')
+    where = lines.grid.locator(lines.rows, lines.label_places[column])
+    prices = read_numbers(cells, settings.decimal, lines.grid.delimiter, where)
+    weights = (prices >= 0) * (np.nansum(np.maximum(lines.numbers, 0), axis=1) + 1e-12)
     totals = np.bincount(lines.owners, weights)
     return np.bincount(lines.owners, weights * np.nan_to_num(prices)) / np.where(totals > 0, totals, np.nan)
 
@@ -117,13 +112,11 @@ def _faults(lines: Lines) -> dict[int, str]:
     counts = np.bincount(owners, faulty.sum(axis=1) + undated)
     for line in bad[np.unique(owners[bad], return_index=True)[1]]:
         place = lines.period_place if undated[line] else lines.quantity_places[faulty[line].argmax()]
-        row, column = lines.position(line, place or 0)
-        text, others = cell_text(lines.grid.cells[row, column])[:40], counts[owners[line]] - 1
+        cell, others = (lines.rows[line], place or 0), counts[owners[line]] - 1
+        text, kind = cell_text(lines.grid.cells[cell])[:40], "period" if undated[line] else "number"
         holds = f'holds "{text}", which is not' if text else "is empty, but should hold"
         more = f" So do {counted(others, 'more cell')}." if others else ""
-        faults[int(owners[line])] = (
-            f"Cell {lines.grid.address(row, column)} {holds} a {'period' if undated[line] else 'number'}.{more}"
-        )
+        faults[int(owners[line])] = f"Cell {lines.grid.address(*cell)} {holds} a {kind}.{more}"
     if len(faults) > max(FEWEST_FAULTS_TO_STOP, MOST_SHARE_FAULTY * len(counts)):
         raise InputError(f"Nearly every series on {lines.grid.name} has a fault. {next(iter(faults.values()))}")
     return faults

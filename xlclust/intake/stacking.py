@@ -14,7 +14,7 @@ from xlclust.intake import vocabulary
 from xlclust.intake.grid import Grid
 from xlclust.intake.records import Records, check_series_count, read_records
 from xlclust.intake.series import KEY_SEPARATOR, Series
-from xlclust.intake.workbooks import Workbook, is_named_as_a_copy, sheet_of
+from xlclust.intake.workbooks import UNLIKE, Workbook, is_named_as_a_copy, sheet_of
 from xlclust.option_values import squashed
 from xlclust.periods.calendars import DATED, Calendar, NamedMonths, NumberedWeeks
 from xlclust.settings import Settings
@@ -24,48 +24,27 @@ LEAST_OVERLAP = 0.1  # the share of their periods from which two sheets run side
 
 
 def read_workbook(grids: Iterable[Grid], settings: Settings) -> Records:
-    book = Workbook(grids, settings, partial(read_records, settings=settings), _alike)
+    book = Workbook(grids, settings, partial(read_records, settings=settings))
     if len(book.sheets) > 1:
         keys = {squashed(key): key for each in book.sheets for key in each.reading.keys or ()}
         for at, each in enumerate(book.sheets):
             if list(map(squashed, each.reading.keys or ())) != list(keys):
                 each = read_records(each.source, replace(settings, keys=tuple(keys.values())))
             book.sheets[at] = _in_the_year_of_its_name(each)
-        book.leave_out(
-            [each for each in book.sheets if each.calendar != book.sheets[0].calendar], "another kind of table"
-        )
+        book.leave_out([each for each in book.sheets if each.calendar != book.sheets[0].calendar], UNLIKE)
         _drop_what_is_counted_twice(book)
-    whole = _stacked(book.sheets) if len(book.sheets) > 1 else book.sheets[0]
-    return replace(whole, notes=book.notes(lambda each: each.notes))
-
-
-def _alike(one: Records, other: Records) -> bool:
-    def has_the_keys(of: Records, records: Records) -> bool:
-        return set(map(squashed, of.reading.keys or ())) <= set(map(squashed, records.headings))
-
-    def kind(each: Records) -> tuple[object, ...]:
-        quantity = each.reading.quantity
-        return each.reading.layout, each.calendar, quantity in vocabulary.QUANTITY or squashed(quantity)
-
-    return kind(one) == kind(other) and has_the_keys(one, other) and has_the_keys(other, one)
+    return book.whole(_stacked)
 
 
 def _in_the_year_of_its_name(records: Records) -> Records:
     """Jan to Dec, or weeks 1 to 52, on a sheet called 2023."""
-    year, calendar = _YEAR.search(sheet_of(records)), records.calendar
-    if year and isinstance(calendar, NamedMonths):
-        return replace(records, calendar=DATED["month"], periods=records.periods + 12 * int(year[0]))
-    if year and type(calendar) is Calendar and calendar.unit in ("week", "month", "quarter"):
-        dated, slots = (
-            (NumberedWeeks("week"), NumberedWeeks.SLOTS)
-            if calendar.unit == "week"
-            else (DATED[calendar.unit], calendar.cycle)
-        )
-        if records.periods.max() <= slots:
-            return replace(
-                records, calendar=dated, periods=records.periods - (calendar.unit != "week") + slots * int(year[0])
-            )
-    return records
+    year, calendar, unit = _YEAR.search(sheet_of(records)), records.calendar, records.calendar.unit
+    slots, named = NumberedWeeks.SLOTS if unit == "week" else calendar.cycle, isinstance(calendar, NamedMonths)
+    numbered = calendar == Calendar(unit) and unit in ("week", "month", "quarter") and records.periods.max() <= slots
+    if not (year and (named or numbered)):
+        return records
+    periods = records.periods - (numbered and unit != "week") + slots * int(year[0])
+    return replace(records, calendar=NumberedWeeks(unit) if unit == "week" else DATED[unit], periods=periods)
 
 
 def _collide(one: Records, other: Records) -> bool:
@@ -77,16 +56,14 @@ def _collide(one: Records, other: Records) -> bool:
 def _drop_what_is_counted_twice(book: Workbook[Records]) -> None:
     seen: dict[str, pd.Series] = {}  # by sheet: what each series sold in each period
     grand_total = sum(each.total for each in book.sheets)
-    any_called_sales = any(
-        vocabulary.may_name_demand(name) and not vocabulary.beside_the_measure(name)
-        for name in map(sheet_of, book.sheets)
-    )
+    called_sales = list(filter(vocabulary.may_name_demand, map(sheet_of, book.sheets)))
+    any_called_sales = not all(map(vocabulary.beside_the_measure, called_sales))
 
     def is_suspect(each: Records) -> bool:
         """By its name. Beside a sheet called Sales, so is any that is not called the like."""
         name = sheet_of(each)
         other = is_named_as_a_copy(name) or name in vocabulary.NOT_SALES or name in vocabulary.MEASURE
-        return other or (any_called_sales and not vocabulary.may_name_demand(name))
+        return other or (any_called_sales and name not in called_sales)
 
     for each in sorted(book.sheets, key=lambda each: (is_suspect(each), -len(each.quantities))):
         sold = np.nan_to_num(each.quantities) != 0
@@ -98,24 +75,18 @@ def _drop_what_is_counted_twice(book: Workbook[Records]) -> None:
             shared = own[own.index.isin(periods, level=1)]
             if len(shared) and np.isclose(shared, earlier.reindex(shared.index)).mean() > 0.5:
                 new &= ~np.isin(each.periods, periods)
-        rivals = [other for other in others if sheet_of(other) in seen and _collide(each, other)]
+        rivals = [sheet_of(other) for other in others if _collide(each, other)]
         if not (new & sold).any() and not new.all():
             book.leave_out([each], "a copy")
-        elif rivals and new.all() and is_suspect(each):
+        elif seen.keys() & rivals and new.all() and is_suspect(each):
             book.leave_out([each], "a copy or another measure")
-        elif (
-            len(others) > 1
-            and np.isclose(2 * each.total, grand_total, rtol=1e-6)
-            and all(_collide(each, s) for s in others)
-        ):
+        elif len(rivals) == len(others) > 1 and np.isclose(2 * each.total, grand_total, rtol=1e-6):
             book.leave_out([each], "the sum of the others")
         else:
             seen[sheet_of(each)] = own
             notes = each.notes + ["Periods that repeat those of another sheet were counted once."] * (not new.all())
-            kept = replace(
-                each, owners=each.owners[new], periods=each.periods[new], quantities=each.quantities[new], notes=notes
-            )
-            book.sheets = [kept if sheet is each else sheet for sheet in book.sheets]
+            kept = replace(each, owners=each.owners[new], periods=each.periods[new], quantities=each.quantities[new])
+            book.sheets = [replace(kept, notes=notes) if sheet is each else sheet for sheet in book.sheets]
 
 
 def _labels(sheets: list[Records]) -> list[str]:
@@ -127,34 +98,24 @@ def _labels(sheets: list[Records]) -> list[str]:
 
 
 def _stacked(sheets: list[Records]) -> Records:
-    labels, places, numbers = _labels(sheets), list[np.ndarray](), dict[str, int]()
+    first, labels = sheets[0], _labels(sheets)
+    prefixes = [label + KEY_SEPARATOR for label in labels] or [""] * len(sheets)
+    named = [prefix + name for prefix, each in zip(prefixes, sheets, strict=True) for name in each.names]
+    codes, names = pd.factorize(np.array(named, dtype=object))
+    check_series_count(len(names), first.source.grid.source)
+    measures = {option: np.full(len(names), np.nan) for option in first.series.measures}
+    series = Series(list(names), {}, {}, defaultdict(list), measures, ["Sheet"] * bool(labels) + first.series.keys)
+    owners = []
     for at, each in enumerate(sheets):
-        names = [f"{labels[at]}{KEY_SEPARATOR}{name}" for name in each.series.names] if labels else each.series.names
-        places.append(np.array([numbers.setdefault(name, len(numbers)) for name in names]))
-    check_series_count(len(numbers), sheets[0].source.grid.source)
-    measures = {option: np.full(len(numbers), np.nan) for option in sheets[0].series.measures}
-    columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(numbers), None))
-    series = Series(
-        list(numbers), {}, {}, defaultdict(list), measures, ["Sheet"] * bool(labels) + sheets[0].series.keys
-    )
-    for at, (each, rows) in enumerate(zip(sheets, places, strict=True)):
-        if labels:
-            columns["Sheet"][rows] = labels[at]
-        for heading, cells in each.series.columns.items():
-            columns[heading][rows[pd.notna(cells)]] = cells[pd.notna(cells)]
-        for option, values in each.series.measures.items():
-            measures[option][rows[np.isfinite(values)]] = values[np.isfinite(values)]
-        series.faults.update(
-            {int(rows[row]): f'Sheet "{sheet_of(each)}": {why}' for row, why in each.series.faults.items()}
-        )
-        series.notes.update({int(rows[row]): notes for row, notes in each.series.notes.items()})
-    keys = sheets[0].facts["Keys from"] + (", after the sheet's name" if labels else "")
-    return replace(
-        sheets[0],
-        series=replace(series, columns=dict(columns)),
-        owners=np.concatenate([rows[each.owners] for each, rows in zip(sheets, places, strict=True)]),
-        periods=np.concatenate([each.periods for each in sheets]),
-        quantities=np.concatenate([each.quantities for each in sheets]),
-        rows=sum(each.rows for each in sheets),
-        facts=sheets[0].facts | {"Keys from": keys},
-    )
+        own, (rows, codes) = each.series, np.split(codes, [len(each.names)])
+        columns = ({"Sheet": np.full(len(rows), labels[at], dtype=object)} if labels else {}) | own.columns
+        for whole, part in ((series.columns, columns), (series.measures, own.measures)):
+            for name, cells in part.items():
+                whole.setdefault(name, np.full(len(names), None))[rows[pd.notna(cells)]] = cells[pd.notna(cells)]
+        series.faults.update({int(rows[row]): f'Sheet "{sheet_of(each)}": {why}' for row, why in own.faults.items()})
+        series.notes.update({int(rows[row]): notes for row, notes in own.notes.items()})
+        owners.append(rows[each.owners])
+    facts = first.facts | {"Keys from": first.facts["Keys from"] + (", after the sheet's name" if labels else "")}
+    periods, quantities = np.hstack([each.periods for each in sheets]), np.hstack([each.quantities for each in sheets])
+    together = replace(first, series=series, rows=sum(each.rows for each in sheets), facts=facts)
+    return replace(together, owners=np.hstack(owners), periods=periods, quantities=quantities)

@@ -45,37 +45,31 @@ class Table:
     def usable(self) -> Bools:
         return ~np.isin(np.arange(len(self.values)), list(self.skipped))
 
+    def is_like(self, other: "Table") -> bool:
+        numeric = {squashed(other.source.headings[column]) for column in other.source.numeric}
+        same_headings = set(map(squashed, self.columns)) == set(map(squashed, other.columns))
+        return same_headings and numeric.issuperset(map(squashed, self.variables))
+
 
 def read_table(grids: Iterable[Grid], settings: Settings, by_heading: bool = False) -> Table:
     """`by_heading` is for a saved model's variables, of which one called B must not be taken for column B."""
-    book = Workbook(
-        grids,
-        settings,
-        lambda block: _table(_narrowed(_with_true_header(block), settings), settings, by_heading),
-        _alike,
-    )
+
+    def read(block: Block) -> Table:
+        return _table(_narrowed(_with_true_header(block), settings), settings, by_heading)
+
+    book = Workbook(grids, settings, read)
     if len(book.sheets) > 1:
-        first, seen = book.sheets[0], set[tuple[object, bytes]]()
-        as_the_first = replace(settings, columns=tuple(first.variables))
-        book.sheets = [
-            each if each.variables == first.variables else _table(each.source, as_the_first, True)
-            for each in book.sheets
-        ]
+        variables, seen = book.sheets[0].variables, set[tuple[object, bytes]]()
+        for at, each in enumerate(book.sheets):
+            if each.variables != variables:
+                book.sheets[at] = _table(each.source, replace(settings, columns=tuple(variables)), by_heading=True)
         for each in sorted(book.sheets, key=lambda each: (is_named_as_a_copy(sheet_of(each)), -len(each.values))):
             names = range(len(each.values)) if each.names is None else each.names
             rows = set(zip(names, map(bytes, each.values), strict=True))
             if seen and (2 * len(rows & seen) > len(rows) or is_named_as_a_copy(sheet_of(each))):
                 book.leave_out([each], "a copy")
             seen |= rows
-    whole = _stacked(book.sheets) if len(book.sheets) > 1 else book.sheets[0]
-    return replace(whole, notes=book.notes(lambda each: each.notes))
-
-
-def _alike(one: Table, other: Table) -> bool:
-    numeric = [other.source.headings[column] for column in other.source.numeric]
-    return set(map(squashed, one.columns)) == set(map(squashed, other.columns)) and set(
-        map(squashed, one.variables)
-    ) <= set(map(squashed, numeric))
+    return book.whole(_stacked)
 
 
 def _stacked(sheets: list[Table]) -> Table:
@@ -87,9 +81,7 @@ def _stacked(sheets: list[Table]) -> Table:
         names = np.array([cell_text(name) for each in sheets for name in np.asarray(each.names)], dtype=object)
         names = names if len(set(names)) == len(names) else labels + " / " + names
     by_heading = [{squashed(heading): cells for heading, cells in each.columns.items()} for each in sheets]
-    columns = {
-        heading: np.concatenate([each[squashed(heading)] for each in by_heading]) for heading in sheets[0].columns
-    }
+    columns = {name: np.concatenate([each[squashed(name)] for each in by_heading]) for name in sheets[0].columns}
     starts = np.cumsum([0, *sizes]).tolist()
     return replace(
         sheets[0],
@@ -114,19 +106,15 @@ def _with_true_header(block: Block) -> Block:
         return Block(grid, 0, np.arange(1, len(grid.cells)), np.arange(grid.cells.shape[1]))
     headings = [block.heading_cell(column) for column in block.numeric]
     numbers = np.array([readings(cell)[0] for cell in headings if is_number(cell)])
-    if len(numbers) and all(is_number(cell) or cell is None or vocabulary.means_missing(cell) for cell in headings):
+    if len(numbers) and all(map(is_number, filter(vocabulary.says_something, headings))):
         counts_up = len(numbers) > 1 and (np.diff(numbers) == 1).all()
         years_or_positions = 1900 <= numbers[0] < 2100 or (numbers[0] in (0, 1) and len(numbers) > 2 + 3 * numbers[0])
         steps = np.diff(numbers)  # such as wavelengths or ages
         scale = len(numbers) >= (3 if numbers[0] >= 100 else 6) and steps[0] > 0 and (steps == steps[0]).all()
         return block if scale or (counts_up and years_or_positions) else block.without_header()
     second = grid.cells[block.rows[0], block.numeric]
-    if (
-        len(block.rows) > 2
-        and len(second)
-        and all(isinstance(cell, str) for cell in second)
-        and not any(is_number(cell) or vocabulary.means_missing(cell) for cell in second)
-    ):
+    words = [cell for cell in second if isinstance(cell, str) and vocabulary.says_something(cell)]
+    if len(block.rows) > 2 and len(words) == len(second) > 0 and not any(map(is_number, words)):
         note = f"Row {grid.row_number(block.rows[0])} was taken for a second row of headings."
         return replace(block, rows=block.rows[1:], notes=(*block.notes, note))
     return block
@@ -160,32 +148,21 @@ def _is_a_flag(cells: Cells) -> bool:
 def _variables(block: Block, settings: Settings, by_heading: bool) -> tuple[list[int], list[str]]:
     if settings.columns:
         chosen = _headed(block, settings.columns) if by_heading else block.find(settings.columns, "columns")
-        if words := [block.headings[column] for column in chosen if column not in block.numeric]:
-            raise InputError(
-                f"{setting('columns')} names {quoted(words)}, where {block.grid.name} does not hold numbers."
-            )
+        if words := quoted(block.headings[column] for column in chosen if column not in block.numeric):
+            raise InputError(f"{setting('columns')} names {words}, where {block.grid.name} does not hold numbers.")
         return chosen, []
-    identifiers = [column for column in block.numeric if identifies_rows(block.headings[column], block.column(column))]
-    sparse = [column for column in block.numeric if block.grid.filled[block.rows, column].mean() < LEAST_SHARE_FILLED]
-    chosen = [column for column in block.numeric if column not in identifiers + sparse]
-    if not block.numeric:
+    if not (chosen := block.numeric):
         raise NoDataError(f"There is no column of numbers to cluster in {block.address} of {block.grid.name}.")
-    if not chosen:
-        return block.numeric, []
-    flags = [column for column in chosen if settings.scale == AUTOMATIC and _is_a_flag(block.column(column))]
-    flags = flags if len(chosen) - len(flags) >= 2 else []
-    chosen = [column for column in chosen if column not in flags]
-    left_out = {
-        "identifying rows": identifiers,
-        "only 0 or 1": flags,
-        "mostly empty": [column for column in sparse if column not in identifiers],
-    }
-    return chosen, [
-        f"Not clustered, as {why}: {quoted(block.headings[column] for column in columns)}. "
-        f"To choose the columns yourself, set {setting('columns')}."
-        for why, columns in left_out.items()
-        if columns
-    ]
+    notes, filled = [], block.grid.filled
+    for why, fewest_left, finds in (
+        ("identifying rows", 1, lambda at: identifies_rows(block.headings[at], block.column(at))),
+        ("mostly empty", 1, lambda at: filled[block.rows, at].mean() < LEAST_SHARE_FILLED),
+        ("only 0 or 1", 2, lambda at: settings.scale == AUTOMATIC and _is_a_flag(block.column(at))),
+    ):
+        if (found := list(filter(finds, chosen))) and len(chosen) - len(found) >= fewest_left:
+            chosen, which = [at for at in chosen if at not in found], quoted(block.headings[at] for at in found)
+            notes.append(f"Not clustered, as {why}: {which}. To choose the columns yourself, set {setting('columns')}.")
+    return chosen, notes
 
 
 def _table(block: Block, settings: Settings, by_heading: bool) -> Table:
@@ -206,26 +183,17 @@ def _table(block: Block, settings: Settings, by_heading: bool) -> Table:
     skipped: dict[int, str] = {}
     columns = {}
     for position, column in reversed(list(enumerate(variables))):
-        cells = block.column(column)
-
-        def where(row: int, column: int = column) -> str:
-            return grid.where(block.rows[row], column)
-
-        values[:, position] = read_numbers(cells, settings.decimal, grid.delimiter, where, otherwise=shared_mark).values
-        faulty = np.flatnonzero(np.isnan(values[:, position]))
-        for row in faulty.tolist():
-            fault = (
-                f'holds "{cell_text(cells[row])[:40]}", which is not a number' if cells[row] is not None else "is empty"
-            )
+        cells, where = block.column(column), grid.locator(block.rows, column)
+        numbers = values[:, position]
+        numbers[:] = read_numbers(cells, settings.decimal, grid.delimiter, where, otherwise=shared_mark)
+        for row in (faulty := np.flatnonzero(np.isnan(numbers)).tolist()):
+            text = cell_text(cells[row])[:40]
+            fault = f'holds "{text}", which is not a number' if text else "is empty"
             skipped[row] = f"Skipped: cell {grid.address(block.rows[row], column)} {fault}."
-        columns[column] = (
-            np.where(np.isnan(values[:, position]), cells, values[:, position]) if len(faulty) else values[:, position]
-        )
+        columns[column] = np.where(np.isnan(numbers), cells, numbers) if faulty else numbers
     if skipped:
-        notes.append(
-            f"{counted(len(skipped), 'row')} had an empty or unreadable cell, and could not be clustered. The "
-            "Note column names each cell."
-        )
+        faults = f"{counted(len(skipped), 'row')} had an empty or unreadable cell"
+        notes.append(f"{faults}, and could not be clustered. The Note column names each cell.")
 
     labels = [column for column in block.headings if column not in variables]
     words = [column for column in labels if column not in block.numeric]

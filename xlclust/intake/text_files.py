@@ -39,23 +39,28 @@ def read_text(path: Path) -> Grid:
     if '"' not in text:  # so that counting is enough to refuse at once
         check_size(count := text.count("\n") + 1, text.count(delimiter) // count + 1, path.name)
     encoded, lengths = text[declared.end() if declared else 0 :].encode(), list[int]()
-    reader = csv.reader(_lines(encoded), delimiter=delimiter, skipinitialspace=True)
-
-    def measured(record: list[str]) -> list[str]:
-        lengths.append(len(record))
-        return record
-
-    try:
-        grid = Grid.of(map(measured, reader), source=path.name, delimiter=delimiter)
-    finally:  # a stray mark may also have made a field too long for the reader
-        if reader.line_num > len(lengths) or (lengths[-1:] < lengths[-2:-1] and '"' in text):
-            _check_quotation_marks(encoded, delimiter, path.name)
+    grid = Grid.of(_records(encoded, delimiter, path.name, lengths), source=path.name, delimiter=delimiter)
     return _in_line_with_its_heading(grid, np.array(lengths))
 
 
-def _lines(encoded: bytes) -> Iterator[str]:
-    """A StringIO would hold the text again, at four bytes a letter."""
-    return io.TextIOWrapper(io.BytesIO(encoded), "utf-8", newline="")
+def _records(encoded: bytes, delimiter: str, name: str, lengths: list[int]) -> Iterator[list[str]]:
+    """A record that holds a line break may have swallowed other lines, so it must keep strictly to the rules."""
+    # A StringIO would hold the text again, at four bytes a letter.
+    lines, again = (io.TextIOWrapper(io.BytesIO(encoded), "utf-8", newline="") for _ in range(2))
+    reader, first, checked = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0, 0
+    try:
+        for record in reader:
+            if reader.line_num > first + 1 or (record and "\n" in record[-1]):
+                spanned, checked = islice(again, first - checked, reader.line_num - checked), reader.line_num
+                list(csv.reader(spanned, reader.dialect, strict=True))
+            first = reader.line_num
+            lengths.append(len(record))
+            yield record
+    except csv.Error:
+        raise InputError(
+            f"A quotation mark on line {first + 1} of {name} is never closed. Remove it, or "
+            "write it twice if it belongs to a name."
+        ) from None
 
 
 def _delimiter(sample: list[str], name: str) -> str:
@@ -71,23 +76,6 @@ def _delimiter(sample: list[str], name: str) -> str:
         raise InputError(f"The columns of {name} are separated by spaces. Open it in Excel and save it as CSV.")
     # The comma comes last: it also turns up inside the cells of the other kinds of file.
     return next((each for each, count in counts.items() if count > 0.8 * max(counts.values())), ",")
-
-
-def _check_quotation_marks(encoded: bytes, delimiter: str, name: str) -> None:
-    """A record that holds a line break may have swallowed other lines, so it must keep strictly to the rules."""
-    lines, again = _lines(encoded), _lines(encoded)
-    reader, first = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
-    try:
-        for record in reader:
-            spanned = list(islice(again, reader.line_num - first))
-            if len(spanned) > 1 or "\n" in "".join(record[-1:]):
-                list(csv.reader(spanned, delimiter=delimiter, skipinitialspace=True, strict=True))
-            first = reader.line_num
-    except csv.Error:
-        raise InputError(
-            f"A quotation mark on line {first + 1} of {name} is never closed. Remove it, or "
-            "write it twice if it belongs to a name."
-        ) from None
 
 
 def _in_line_with_its_heading(grid: Grid, lengths: np.ndarray) -> Grid:

@@ -73,6 +73,10 @@ def means_missing(cell: Cell) -> bool:
     return isinstance(cell, str) and (bool(re.match(r"#\w", cell)) or not words_of(cell) or _MISSING.is_all_of(cell))
 
 
+def says_something(cell: Cell) -> bool:
+    return cell is not None and not means_missing(cell)
+
+
 def names_a_key(heading: Cell) -> bool:
     return any(heading in words for words in (ITEM, PLACE, CODE, GROUP, DOCUMENT, ROW_NUMBER))
 

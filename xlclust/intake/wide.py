@@ -1,17 +1,17 @@
 """Layouts with a column per period."""
 
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
-from xlclust.arrays import Bools, Cells, Ints
-from xlclust.cells import cell_text, distinct, fill_forward, is_filled, only
+from xlclust.arrays import Bools, Cells
+from xlclust.cells import cell_text, fill_forward, is_filled, only
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
 from xlclust.intake.blocks import Block, mostly_numbers
 from xlclust.intake.lines import Lines, with_repeats_filled
+from xlclust.intake.measures import asked_for
 from xlclust.intake.numbers import is_number
 from xlclust.intake.reading import Reading
 from xlclust.option_values import squashed
@@ -44,33 +44,21 @@ def find_period_row(block: Block, settings: Settings) -> PeriodRow | None:
             continue
         if row > block.header and 2 * sum(map(vocabulary.means_missing, cells)) > len(cells):
             continue
-        options = [(cells, row)]
-        for year_row in set(year_rows) - {row}:
+        for year_row in (row, *set(year_rows) - {row}):
             years = fill_forward(grid.cells[year_row, block.columns])
-            options.append((joined(only(years, list(map(is_year, years))), cells), max(row, year_row)))
-        for spelt, last_row in options:
-            periods = read_periods(
-                spelt, settings.date_order, partial(_where, block, row), tagged=vocabulary.may_tag_a_period
-            )
-            if (
-                periods
-                and not _are_codes(periods, cells)
-                and _looks_like_a_header(unrolled(periods), numbers_only=spelt is not cells)
-            ):
-                axes.append(PeriodRow(row, max(last_row, block.header), unrolled(periods)))
+            spelt = cells if year_row == row else joined(only(years, list(map(is_year, years))), cells)
+            where = grid.locator(row, block.columns)
+            periods = read_periods(spelt, settings.date_order, where, tagged=vocabulary.may_tag_a_period)
+            if periods and not _are_codes(periods, cells) and _looks_like_a_header(unrolled(periods), year_row != row):
+                axes.append(PeriodRow(row, max(row, year_row, block.header), unrolled(periods)))
     axes = [each for each in axes if _has_quantities_under(block, each)]
     return max(axes, key=lambda each: (each.periods.count, each.periods.has_years, -each.row), default=None)
 
 
-def _where(block: Block, row: int, position: int) -> str:
-    return block.grid.where(row, block.columns[position])
-
-
 def _are_codes(periods: Periods, cells: Cells) -> bool:
     """Such as AX-10 and BQ-11, whose words differ where those of "Qty 10" and "Qty 11" do not."""
-    return periods.format.bare and len({spell(cell).tag for cell in cells[periods.readable]}) > max(
-        3, periods.count / 2
-    )
+    words = {spell(cell).tag for cell in cells[periods.readable]} if periods.format.bare else ()
+    return len(words) > max(3, periods.count / 2)
 
 
 def _looks_like_a_header(periods: Periods, numbers_only: bool) -> bool:
@@ -103,34 +91,20 @@ def wide_lines(block: Block, axis: PeriodRow, settings: Settings) -> Lines:
     if len(rows) > 1 and _names_the_labels(grid.cells[rows[0], block.columns], periods):
         header_rows.append(rows[0])
         rows = rows[1:]
-    body = replace(block, rows=rows)
-    _check_no_period_is_misspelt(body, axis.row, periods)
-    chosen, notes = _one_measure(block, axis.row, periods, tags, settings)
+    body = replace(block, rows=rows, header=axis.row)
+    check_no_period_is_misspelt(body, [axis.row], periods)
+    chosen, notes = _one_measure(body, periods, tags, settings)
 
-    first = block.columns[periods.readable][0]
-    others = [int(column) for column in block.columns[~periods.readable]]
-    headings = {column: _heading(block, column, header_rows, axis.row) for column in others}
-    others = [column for column in others if is_filled(body.column(column)).any()]
-    labels = body.cells(others)
-    leading = sum(column < first for column in others)
-    labels[:, :leading] = with_repeats_filled(labels[:, :leading])
-    lines = Lines(
-        grid,
-        rows,
-        False,
-        np.array(others, dtype=int),
-        [headings[column] for column in others],
-        labels,
-        block.columns[chosen],
-        periods.at(np.flatnonzero(chosen)[None, :]),
-        Reading("wide"),
-        {
-            "Layout": "A row per series and a column per period",
-            "Periods from": f"Row {grid.row_number(axis.row)}, read as {periods.format.description}",
-        },
-        (*block.notes, *notes),
-    )
-    return lines if periods.has_years else _with_year_column(lines, grid.cells[axis.row, block.columns[chosen]])
+    places, others = block.columns[chosen], block.columns[~periods.readable]
+    others = others[is_filled(body.cells(others)).any(axis=0)]
+    headings, labels = [_heading(block, column, header_rows, axis.row) for column in others], body.cells(others)
+    leading = others < block.columns[periods.readable][0]
+    labels[:, leading] = with_repeats_filled(labels[:, leading])
+    source = f"Row {grid.row_number(axis.row)}, read as {periods.format.description}"
+    facts = {"Layout": "A row per series and a column per period", "Periods from": source}
+    periods = periods.at(np.flatnonzero(chosen)[None, :])
+    lines = Lines(grid, rows, (*block.notes, *notes), Reading("wide"), facts, periods, places, others, headings, labels)
+    return lines if periods.has_years else _with_year_column(lines, grid.cells[axis.row, places])
 
 
 def _without_keys(block: Block, axis: PeriodRow, settings: Settings) -> Periods:
@@ -139,7 +113,7 @@ def _without_keys(block: Block, axis: PeriodRow, settings: Settings) -> Periods:
     readable = periods.readable & [squashed(block.headings[column]) not in keys for column in block.columns]
     for position in np.flatnonzero(readable) if not periods.has_years else ():
         cells = block.grid.cells[block.rows[block.rows > axis.last_row], block.columns[position]]
-        if mostly_numbers(cells) or all(cell is None or vocabulary.means_missing(cell) for cell in cells):
+        if mostly_numbers(cells) or not any(map(vocabulary.says_something, cells)):
             break
         readable[position] = False
     return replace(periods, readable=readable)
@@ -164,9 +138,7 @@ def _names_the_labels(cells: Cells, periods: Periods) -> bool:
 
 
 def _are_subheadings(cells: Cells) -> bool:
-    return bool(
-        np.mean([not (cell is None or is_number(cell) or vocabulary.means_missing(cell)) for cell in cells]) > 0.8
-    )
+    return bool(np.mean([vocabulary.says_something(cell) and not is_number(cell) for cell in cells]) > 0.8)
 
 
 def _spread_over_subheadings(periods: Periods, cells: Cells, subheadings: Cells) -> Periods:
@@ -177,64 +149,51 @@ def _spread_over_subheadings(periods: Periods, cells: Cells, subheadings: Cells)
     return periods.at(np.where(recurring, owners, np.arange(len(cells))))
 
 
-def _check_no_period_is_misspelt(body: Block, row: int, periods: Periods) -> None:
+def check_no_period_is_misspelt(body: Block, header_rows: list[int], periods: Periods) -> None:
     """A column of numbers that sits where a period is missing would otherwise count as no demand."""
     places = np.flatnonzero(periods.readable)
-    for before, after in pairwise(places):
+    for before, after in np.column_stack([places[:-1], places[1:]])[np.diff(places) > 1]:
         low, high = sorted(periods.numbers[[before, after]])
-        if after - before == 1 or np.isin(np.arange(low + 1, min(high, low + 3)), periods.numbers[places]).all():
-            continue
-        if periods.calendar.optional(np.arange(low + 1, min(high, low + 4))).all():
+        between = np.arange(low + 1, min(high, low + 4))
+        if np.isin(between[:2], periods.numbers[places]).all() or periods.calendar.optional(between).all():
             continue
         for column in body.columns[before + 1 : after]:
-            cell = body.grid.cells[row, column]
-            if cell not in vocabulary.SUMMARY and mostly_numbers(body.column(column)):
-                raise InputError(
-                    f'The heading "{cell_text(cell)}" in {body.grid.where(row, column)} is not a period like its '
-                    "neighbours. Write it as they are written."
-                )
+            totalled = any(cell in vocabulary.SUMMARY for cell in body.grid.cells[header_rows, column])
+            if not totalled and mostly_numbers(body.column(column)):
+                heading = body.grid.quote(body.header, column)
+                raise InputError(f"{heading} is not a period like its neighbours. Write it as they are written.")
 
 
-def _one_measure(block: Block, row: int, periods: Periods, tags: Cells, settings: Settings) -> tuple[Bools, list[str]]:
+def _one_measure(body: Block, periods: Periods, tags: Cells, settings: Settings) -> tuple[Bools, list[str]]:
     """The columns that hold demand, where others hold values or forecasts for the periods."""
-    names = [cell_text(tag) for tag in distinct(tags[periods.readable])[1]]
-    texts = np.array(list(map(cell_text, tags)))
+    grid, texts = body.grid, np.array(list(map(cell_text, tags)))
 
     def columns_of(kept: list[str]) -> Bools:
         return periods.readable & np.isin(texts, kept)
 
-    def repeats(kept: list[str]) -> bool:
-        return periods.at(columns_of(kept)).count < columns_of(kept).sum()
+    def repeated(kept: list[str]) -> list[int]:
+        numbers = pd.Index(periods.numbers[columns_of(kept)])
+        return list(numbers[numbers.duplicated()])
 
-    names = [name for name in names if columns_of([name]).any()]
-    asked = [name for name in names if settings.quantity and squashed(name) == squashed(settings.quantity)]
-    kept = (
-        asked
-        or [name for name in names if not vocabulary.names_another_measure(name) and name not in FORECAST_LETTERS]
-        or names
-    )
-    if repeats(kept):
+    names = list(dict.fromkeys(texts[periods.readable].tolist()))
+    actual = [name for name in names if not vocabulary.names_another_measure(name) and name not in FORECAST_LETTERS]
+    kept = asked_for(names, settings) or actual or names
+    if repeated(kept):
         kept = [name for name in kept if name in vocabulary.QUANTITY] or kept
-    if repeats(kept) and len(kept) > 1 and not any(repeats([name]) for name in kept):
+    if repeated(kept) and not any(repeated([name]) for name in kept):
         raise InputError(
-            f"Each period on {block.grid.name} has more than one column: {quoted(kept)}. "
+            f"Each period on {grid.name} has more than one column: {quoted(kept)}. "
             f"Set {setting('quantity')} to the one that holds demand."
         )
-    if repeats(kept):
-        _refuse_repeat(block, row, periods, np.flatnonzero(columns_of(kept)))
+    for period in repeated(kept)[:1]:
+        first, second = body.columns[columns_of(kept) & (periods.numbers == period)][:2]
+        raise InputError(
+            f"The period {periods.calendar.label(period)} heads two columns of {grid.name}, at "
+            f"{grid.address(body.header, first)} and {grid.address(body.header, second)}. "
+            f"Correct the heading, or set {setting('range')} to the columns that hold demand."
+        )
     dropped = [name for name in names if name not in kept]
     return columns_of(kept), [f"The columns marked {quoted(dropped)} were left out."] if dropped else []
-
-
-def _refuse_repeat(block: Block, row: int, periods: Periods, places: Ints) -> None:
-    numbers = list(periods.numbers[places])
-    second = next(at for at, number in enumerate(numbers) if number in numbers[:at])
-    first_column, second_column = block.columns[places[[numbers.index(numbers[second]), second]]]
-    raise InputError(
-        f"The period {periods.calendar.label(numbers[second])} heads two columns of {block.grid.name}, at "
-        f"{block.grid.address(row, first_column)} and {block.grid.address(row, second_column)}. "
-        f"Correct the heading, or set {setting('range')} to the columns that hold demand."
-    )
 
 
 def _with_year_column(lines: Lines, headings: Cells) -> Lines:
@@ -246,9 +205,7 @@ def _with_year_column(lines: Lines, headings: Cells) -> Lines:
             # In year order, which is how the months show where a fiscal year begins.
             order = np.argsort(list(map(cell_text, years)), kind="stable")
             spelt = joined(np.repeat(years[order], len(headings)), np.tile(headings, len(years)))
-            periods = read_periods(
-                spelt, None, str, "fiscal" if heading in FISCAL else None, tagged=vocabulary.may_tag_a_period
-            )
+            periods = read_periods(spelt, None, str, "fiscal" * (heading in FISCAL), vocabulary.may_tag_a_period)
             if periods and (periods.has_years or periods.count > len(headings)):
                 return replace(
                     lines,

@@ -211,5 +211,5 @@ def _demand_facts(analysis: DemandAnalysis) -> dict[str, Any]:
 
 
 def shown_settings(analysis: Analysis) -> dict[str, Any]:
-    as_of = {"As of": analysis.series.panel.as_of.isoformat()} if isinstance(analysis, DemandAnalysis) else {}
+    as_of = {"As of": analysis.settings.last_day.isoformat()} if isinstance(analysis, DemandAnalysis) else {}
     return analysis.settings.shown(analysis.kind) | as_of

@@ -117,7 +117,8 @@ def _share_of_expected(values: Floats, cycle: int) -> float | None:
         return None
     regular = (values[:, -7:-1] > 0).all(axis=1)
     values = values[regular] if regular.sum() >= max(3, 0.1 * len(values)) else values.sum(axis=0, keepdims=True)
-    levels = np.median(np.lib.stride_tricks.sliding_window_view(values[:, :-1], 3, axis=1), axis=2)
+    before = values[:, 1:-2], values[:, 2:-1]
+    levels = np.clip(values[:, :-3], np.minimum(*before), np.maximum(*before))  # the median of the three
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = np.where(levels > 0, values[:, 3:] / levels, 1.0)
     if 1 < cycle < ratios.shape[1]:

@@ -27,12 +27,10 @@ _ROWS_AT_ONCE = 10_000
 
 
 def clean_cell(value: Any) -> Cell:
-    if type(value) is float and value - value == 0:
-        return value
-    if type(value) is int and abs(value) <= 2**53:
-        return float(value)
     if isinstance(value, str):
         return value.strip(_PADDING) or None
+    if type(value) is int and abs(value) <= 2**53:
+        return float(value)
     if value is None or (pd.api.types.is_scalar(value) and pd.isna(value)):
         return None
     if isinstance(value, bool | np.bool_):
@@ -104,7 +102,7 @@ class Grid:
                 codes, values = distinct(np.fromiter(given, object))
                 cleaned = np.fromiter(map(_field, values), object)[codes]
             else:
-                cleaned = np.fromiter(map(clean_cell, given), object)
+                cleaned = np.array([v if type(v) is float and v - v == 0 else clean_cell(v) for v in given], object)
             chunks.append(np.full((len(chunk), width), None, dtype=object))
             chunks[-1][np.arange(width) < np.fromiter(map(len, chunk), int)[:, None]] = cleaned
         cells = np.full((height, width), None, dtype=object)

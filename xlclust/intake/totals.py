@@ -18,13 +18,9 @@ COUNT_OF_LINES = re.compile(
 
 
 def _mentions_total(cell: Cell) -> bool:
-    if not isinstance(cell, str):
+    if not (isinstance(cell, str) and vocabulary.ANY_TOTAL.may_be_in(cell)):
         return False
-    return (
-        (vocabulary.TOTAL.may_be_in(cell) and cell in vocabulary.TOTAL)
-        or (vocabulary.STATISTIC.may_be_in(cell) and vocabulary.STATISTIC.is_all_of(cell))
-        or cell.casefold() == "all"
-    )
+    return cell in vocabulary.TOTAL or vocabulary.STATISTIC.is_all_of(cell) or cell.casefold() == "all"
 
 
 def _only_says_total(cell: Cell) -> bool:

@@ -13,7 +13,8 @@ _TOTAL = (
 TOTAL = Vocabulary(_TOTAL)
 ONLY_TOTAL = Vocabulary(f"{_TOTAL} grand sub sous overall general generale geral all")
 SUMMARY = Vocabulary(f"{_TOTAL} avg average mean median min max ytd mat ltm growth share rank stdev sd cv moyenne")
-STATISTIC = Vocabulary("avg average mean median min minimum max maximum count stdev mittelwert moyenne")
+_STATISTIC = "avg average mean median min minimum max maximum count stdev mittelwert moyenne"
+STATISTIC, ANY_TOTAL = Vocabulary(_STATISTIC), Vocabulary(f"{_TOTAL} {_STATISTIC} all")
 
 ITEM = Vocabulary(
     "sku* item* material matnr materialn* article* artikel* articulo articolo product* produ[ck]t* produto "

@@ -65,8 +65,14 @@ def _token(word: str) -> str | None:
     return f"@{_foreign_months()[word]}" if marker is None and word in _foreign_months() else marker
 
 
+def without_time_of_day(cell: Cell) -> Cell:
+    if isinstance(cell, dt.datetime):
+        return cell.replace(hour=0, minute=0, second=0)
+    return (_TIME_OF_DAY.sub("", cell) or cell) if isinstance(cell, str) else cell
+
+
 def _written(cell: Cell) -> str:
-    text = cell_text(cell)
+    text = cell_text(without_time_of_day(cell))
     # Excel turns 10.2020 into the number 10.202, and 2020.10 into 2020.1.
     if re.fullmatch(r"\d\d?\.(19|20)\d", text):
         return text + "0"
@@ -76,7 +82,7 @@ def _written(cell: Cell) -> str:
         return text.partition(".")[0]
     if within := _DATE_WITHIN.fullmatch(text):
         return within[1] or within[2]
-    return re.sub(r"(?<=^\d{4})\W?S(?=\d\d$)", "W", _TIME_OF_DAY.sub("", text))  # semaine, semana
+    return re.sub(r"(?<=^\d{4})\W?S(?=\d\d$)", "W", text)  # semaine, semana
 
 
 def spell(cell: Cell) -> Spelling:

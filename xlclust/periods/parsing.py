@@ -12,7 +12,17 @@ from xlclust.cells import Cell, cell_text, distinct
 from xlclust.errors import InputError
 from xlclust.periods import calendars
 from xlclust.periods.calendars import DATED, Calendar, Fiscal, NamedMonths, NumberedWeeks
-from xlclust.periods.formats import FISCAL, FORMATS, ISO_DATE, UNITS, Format, Parts, Spelling, spell
+from xlclust.periods.formats import (
+    FISCAL,
+    FORMATS,
+    ISO_DATE,
+    UNITS,
+    Format,
+    Parts,
+    Spelling,
+    spell,
+    without_time_of_day,
+)
 from xlclust.settings import setting
 
 CLEARLY_BETTER = 1.5
@@ -68,10 +78,7 @@ def read_periods(
 ) -> Periods | None:
     """The best reading of the cells, or None."""
     codes, values = distinct(cells)
-    values = [
-        value.replace(hour=0, minute=0, second=0) if isinstance(value, dt.datetime) else value for value in values
-    ]
-    merged, values = distinct(np.array(values, dtype=object))
+    merged, values = distinct(np.array(list(map(without_time_of_day, values)), dtype=object))
     codes = merged[codes]
     probe = [spell(value) for value in values[:: len(values) // PROBED_VALUES + 1]]
     formats = [each for each in FORMATS if not (date_order and each.order and each.order != date_order)]

@@ -1,5 +1,7 @@
 """The largest input that xlclust accepts. docs/limits.md lists them for users."""
 
+from xlclust.errors import InputError
+
 MOST_CELLS = 20_000_000  # of a sheet, and of series times periods
 MOST_SERIES = 200_000
 MOST_PERIODS = 5_000
@@ -12,3 +14,8 @@ MOST_UNPACKED_BYTES = 1_000_000_000
 
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
+
+
+def check_count(count: int, things: str, most: int, remedy: str) -> None:
+    if count > most:
+        raise InputError(f"There are {count:,} {things}, past the limit of {most:,}. {remedy}")

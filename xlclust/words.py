@@ -6,7 +6,10 @@ from functools import lru_cache
 
 from xlclust.cells import Cell
 
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{3})(?=(?:code|number)(?![a-z]))|(?<=order)(?=line|id\b|no\b|num\b)")
+_RUN_TOGETHER = re.compile(
+    r"([a-z]{3}(?=(?:code|number)(?![a-z]))|order(?=line)"
+    r"|(?:order|customer|cust|client|kunden|user|product|store|item|account|acct|emp|vendor)(?=(?:id|no|nr|num)\b))"
+)
 
 
 def folded(text: str) -> str:
@@ -19,7 +22,7 @@ def words_of(cell: Cell) -> tuple[str, ...]:
     """`InvoiceCode`, `INVOICECODE` and `invoice_code.` are all (invoice, code)."""
     if not isinstance(cell, str):
         return ()
-    spaced = _RUN_TOGETHER.sub(" ", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)))
+    spaced = _RUN_TOGETHER.sub(r"\1 ", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell)))
     return tuple(re.findall(r"[^\W\d_]+|\d+|#", spaced))
 
 

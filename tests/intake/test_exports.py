@@ -70,6 +70,21 @@ SAME_DATA = {
         spelling: long([month.strftime(spelling) for month in MONTHS])
         for spelling in ("%Y-%m (%b)", "%Y-%m-%d 00:00:00+01")
     },
+    "pages with titles": [wide()[0], *BODY[:3], [], ["Sales list", None, "Page 2"], [], wide()[0], *BODY[3:]],
+    "pages of a long list": [*long()[:70], [], long()[0], *long()[70:]],
+    "a second section under its own name": [*wide(), ["South", *MONTHS], *wide(values=VALUES + 1)[1:]],
+    "forecasts under the same headings": [*long(), [], ["Forecast"], *long(["2023-01-01"], VALUES[:, :1])],
+    "a label that is also its heading": with_columns(wide(), 0, "Store", ["Store", "Web"] * 3),
+    "provisional periods": transposed(wide([f"{month:%b %Y}" + " [p]" * (month > MONTHS[-3]) for month in MONTHS])),
+    "a numbered list of months": with_columns(transposed(wide()), 0, "Nº", range(1, 25)),
+    "years and months with no headings": [
+        [None, None, *KEYS],
+        *([month.year if month.month == 1 else None, NAMES[at], *VALUES[:, at]] for at, month in enumerate(MONTHS)),
+    ],
+    "split years under any heading": [
+        ["SKU", "Campaign", *NAMES[6:12], *NAMES[:6]],
+        *([key, f"{2021 + at}/{22 + at}", *values[12 * at :][:12]] for key, *values in BODY for at in (0, 1)),
+    ],
     "months in Japanese": long([f"{month.year}年{month.month}月" for month in MONTHS]),
 }
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import xlclust
-from tests.intake.reading import EXPECTED, KEYS, MONTHS, VALUES, histories, long, panel, wide
+from tests.intake.reading import EXPECTED, KEYS, MONTHS, VALUES, histories, long, panel, table, wide
 from tests.references import require, shared
 from tests.workbooks import by_series, save_rows
 from xlclust import InputError
@@ -138,3 +138,22 @@ def test_a_heading_that_is_one_short_may_lack_the_first_column_or_the_last(tmp_p
     for rows in (with_sums, [heading[1:], *body], [heading, *([at, *row] for at, row in enumerate(body, 1))]):
         (tmp_path / "sales.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
         assert list(histories(panel(tmp_path / "sales.csv")).values()) == VALUES.tolist()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a,1,2,3", '"Big grill,4,5,6', "c,7,8,9", 'Pan 12",1,5,9'],
+        ['"a","1","2","3"', '"Monitor 24"","4","5","6"', '"c","7","8","9"'],
+    ],
+)
+def test_a_quotation_mark_that_swallows_rows_or_fields_is_refused(tmp_path, lines):
+    (path := tmp_path / "sales.csv").write_text("\n".join(["SKU,2021-01,2021-02,2021-03", *lines]))
+    with pytest.raises(InputError, match="quotation mark on line 3 "):
+        panel(path)
+
+
+@pytest.mark.parametrize("heading", ["x,y,kind", "Name,x,y"])
+def test_a_heading_that_is_one_short_over_a_last_column_of_words(tmp_path, heading):
+    (path := tmp_path / "table.csv").write_text(f"{heading}\na,1.5,2,u\nb,3.5,7,v\nc,4.5,4,u")
+    assert table(path).variables == ["x", "y"]

@@ -74,6 +74,23 @@ def test_a_label_whose_values_take_turns_is_no_key_but_one_whose_values_sell_ind
     assert len(by_store(lambda at: np.flatnonzero(random.random(4) < 0.4))) == 24
 
 
+@pytest.mark.parametrize(("out", "came"), [("Goods issue", "Goods receipt"), ("Salida", "Entrada"), ("OUT", "IN")])
+def test_receipts_beside_issues_are_dropped(out, came):
+    assert histories(found := panel(two_lines_each("Movement", out, came))) == EXPECTED
+    assert f'Left out as receipts ("{came}")' in found.notes[0]
+
+
+@pytest.mark.parametrize("names", [("Take out", "Dine in"), ("Outbound", "Inbound"), ("US", "IN")])
+def test_channels_and_countries_named_like_movements_are_kept(names):
+    assert len(panel(two_lines_each("Route", *names)).values) == 12
+
+
+def test_a_segment_called_budget_is_kept_beside_one_that_is_no_measure():
+    names = ["Retail sales", "Budget", "Premium"]
+    lines = ([key, name, *np.add(values, at)] for key, *values in BODY for at, name in enumerate(names))
+    assert len(panel([["SKU", "Segment", *MONTHS], *lines]).values) == 18
+
+
 def test_a_ramp_to_december_is_demand():
     ramp = np.tile(100.0 + 35 * np.arange(12), (6, 2))
     assert panel(wide(values=ramp)).values.tolist() == ramp.tolist()
@@ -100,7 +117,11 @@ def test_steady_growth_is_a_running_total_only_if_it_is_headed_so():
 
 @pytest.mark.parametrize(
     ("mark", "at", "is_fault"),
-    [("NA", 0, False), ("NA", 5, True), ("NA", 23, False), ("#N/A", 0, False), ("#N/A", 23, True), ("#REF!", 0, True)],
+    [
+        *((mark, at, at == 5) for mark in ("NA", "k.A.", "n.d.") for at in (0, 5, 23)),
+        *((mark, at, at > 0) for mark in ("#N/A", "#NV") for at in (0, 23)),
+        ("#REF!", 0, True),
+    ],
 )
 def test_a_mark_for_no_value_is_empty_only_outside_a_history(mark, at, is_fault):
     rows = wide()
@@ -115,6 +136,13 @@ def test_a_mark_for_no_value_is_empty_only_outside_a_history(mark, at, is_fault)
         ("Years", [3, 12, 7, 3], True),
         ("month", [5, 9, 2, 5], False),
         ("Months", [5, 9, 2, 5], True),
+        ("Mes", [5, 9, 2, 5], False),
+        ("KW", [5, 49, 2, 5], False),
+        ("kW", [5, 49, 2, 5], True),
+        ("CUSTNO", [7009, 3803, 4733, 3803], False),
+        ("Casino", [7009, 3803, 4733, 3803], True),
+        ("C.P.", [28013, 46001, 41001, 28013], False),
+        ("cp", [1, 3, 2, 3], True),
         ("dist_cod", [74536, 64841, 64388, 64388], False),
         ("FIPS", ["35.589", "11.106", "39.615", "11.106"], False),
         ("COD", [7453, 6484, 6438, 6438], True),

@@ -5,6 +5,7 @@ import pytest
 
 from tests.intake.reading import EXPECTED, KEYS, MONTHS, VALUES, histories, long, wide
 from tests.intake.test_layouts import NAMES, TABLE
+from xlclust import InputError
 from xlclust.intake.grid import Grid
 from xlclust.intake.panel import read_panel
 from xlclust.intake.table import read_table
@@ -28,6 +29,11 @@ def months(start, stop, shape=wide, headings=MONTHS, values=VALUES):
         {"Old": months(0, 15), "New": months(12, 24)},
         {"Premium": wide()[:4], "Budget": [wide()[0], *wide()[4:]]},
         {"2021": months(0, 12, long), "2022": [["SKU", "Period", "Quantity"], *months(12, 24, long)[1:]]},
+        {"2021": months(0, 23), "2022": months(23, 24)},
+        {"2021": months(0, 23, long), "Dec 2022": long([MONTHS[-1].replace(day=31)], VALUES[:, 23:])},
+        {f"{month:%b-%y}": months(at, at + 1, long) for at, month in enumerate(MONTHS)},
+        {"2021": months(0, 12), "2022": [["Item No.", *MONTHS[12:]], *months(12, 24)[1:]]},
+        {f"FY{21 + at}-{22 + at}": wide(NAMES[3:12] + NAMES[:3], VALUES[:, 12 * at :][:, :12]) for at in (0, 1)},
         {"Food": wide()[:4], "Hand care": [wide()[0], *wide()[4:]]},
     ],
 )
@@ -56,6 +62,9 @@ def test_the_sheets_name_tells_apart_series_that_would_collide():
         ("Stock", wide(values=VALUES + 1), "a copy or another measure"),
         ("Anything else", wide(values=VALUES + 1), "a copy or another measure"),
         ("Budget", wide(values=VALUES + 1), "a budget or forecast"),
+        ("Presupuesto", wide(values=VALUES + 1), "a budget or forecast"),
+        ("Stock Jan 2023", long(["2023-01-01"], VALUES[:, :1]), "another kind of table"),
+        ("Jan 2023", long(["2023-01-01"], VALUES[:, :1]), "another kind of table"),
         ("Prices", TABLE, "another kind of table"),
     ],
 )
@@ -64,6 +73,33 @@ def test_other_sheets_are_named_and_not_added(name, rows, why, comes_first):
     found = read({name: rows, "Sales": wide()} if comes_first else {"Sales": wide(), name: rows})
     assert histories(found) == EXPECTED
     assert f'Not read, as {why}: sheet "{name}"' in found.notes[0]
+
+
+@pytest.mark.parametrize("name", ["Stock 2023", "Sheet2"])
+def test_a_sheet_of_one_date_is_added_only_if_it_is_named_as_a_time(name):
+    assert histories(read({"Sales": long(), name: long(["2023-01-01"], VALUES[:, :1])})) == EXPECTED
+
+
+def test_a_dated_caption_is_not_taken_for_the_data_of_a_sheet_named_as_a_time():
+    caption = [["Run on", "01/02/2024"], *([f"Plant {at}", at] for at in range(9)), []]
+    assert histories(read({"2021": [*caption, *wide()]})) == EXPECTED
+
+
+def test_one_sheet_of_one_date_is_refused_whatever_its_name():
+    with pytest.raises(InputError, match="only one date"):
+        read({"Jan 2021": months(0, 1, long)})
+
+
+def test_stores_numbered_like_the_items_are_another_table():
+    by_item = [wide()[0], *([at, *row] for at, row in enumerate(VALUES, 11))]
+    by_store = [["Store", *MONTHS], *([at, *row + 1] for at, row in enumerate(VALUES[:4], 11))]
+    assert read({"A": by_item, "B": by_store}).total_read == VALUES.sum()
+
+
+@pytest.mark.parametrize(("name", "rows"), [("Pivot", 8), ("Plants", 4)])
+def test_a_first_sheet_named_as_an_overview_gives_way_to_a_longer_one(name, rows):
+    other = [["Name", "a", "b"], *([f"r{at}", at * at % 7, at * 1.5] for at in range(8))]
+    assert len(read({name: TABLE, "Export": other}, read_table).values) == rows
 
 
 def test_a_sheet_that_sums_the_others_is_left_out():

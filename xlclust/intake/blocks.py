@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from xlclust.settings import setting
 from xlclust.wording import listed, quoted
 
 PROBED_ROWS = 120
-MOST_BLOCKS_TRIED = 12
+MOST_BLOCKS_TRIED, FEWEST_TELLING_HEADINGS = 12, 10
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def blocks(grid: Grid) -> Iterator[Block]:
         if start is None:
             return
         band = Block(grid, int(rows[start]), rows[start + 1 :], np.arange(grid.cells.shape[1]))
-        band, rows = _until_next_table(band)
+        band, rows = _until_next_table(_without_page_headings(band))
         beside = _side_by_side(band)
         for number, block in enumerate(beside):
             others = [f"from column {grid.letter(other.columns[0])}" for other in beside[number + 1 :]]
@@ -150,55 +150,71 @@ def _header_position(grid: Grid, rows: Ints) -> int | None:
         return max(next(numbers, 0) - 1, 0)
     for position in np.flatnonzero(widths[:-1] > 1)[:1000]:
         following = range(position + 1, min(position + 7, len(rows)))
-        first_data = next(
-            (later for later in following if widths[later] > 1 and not _is_wording(grid.cells[rows[later]])), None
-        )
+        data = (later for later in following if widths[later] > 1 and not _is_wording(grid.cells[rows[later]]))
+        first_data = next(data, None)
         headings = _is_wording(grid.cells[rows[position]]) and first_data == position + 1
         wider = [later for later in following if widths[later] > widths[position]]
         if headings and widths[position + 1] <= widths[position] + 1 and rows[position + 1] == rows[position] + 1:
             wider = [later for later in wider if later <= position + 2]
         outdone = any(_is_wording(grid.cells[rows[later]]) or 0.6 * widths[later] > widths[position] for later in wider)
-        body = rows[position + 1 : position + PROBED_ROWS]
         # A title whose commas cut it into more cells than the table under it has.
-        overhangs = (
-            first_data == position + 2
-            and widths[position] > grid.filled[body].any(axis=0).sum() == widths[position + 1]
-        )
+        below = grid.filled[rows[position + 1 : position + PROBED_ROWS]].any(axis=0).sum()
+        overhangs = first_data == position + 2 and widths[position] > below == widths[position + 1]
         if not (outdone or overhangs):
             return int(position)
     return None
 
 
+def _headings_again(band: Block) -> list[int]:
+    """The positions of the rows that begin as the heading does, or that name a section and then go on as it does."""
+    cells, header = band.grid.cells, band.grid.cells[band.header]
+    first, numbered = int(is_filled(header).argmax()), any(map(is_number, header))
+    alike = np.flatnonzero(cells[band.rows, first] == header[first]).tolist()
+    alike = alike if header[first] in vocabulary.ITEM or not numbered else []
+    again = {at for at in alike if numbered or not any(map(is_number, cells[band.rows[at]]))}
+    if len(set(rest := header[first + 1 :])) >= FEWEST_TELLING_HEADINGS and not is_number(header[first]):
+        alike = np.flatnonzero(cells[band.rows, first + 1] == rest[0]).tolist()
+        again.update(at for at in alike if (cells[band.rows[at], first + 1 :] == rest).all())
+    return sorted(again)
+
+
+def _without_page_headings(band: Block) -> Block:
+    """Under a heading that recurs the table goes on, unless it is set apart and the same labels start again."""
+    grid, rows = band.grid, band.rows
+    again = [at for at in _headings_again(band) if (grid.cells[rows[at]] == grid.cells[band.header]).all()]
+    if not 0 < len(again) < len(rows):
+        return band
+    labels = list(map(tuple, band.cells({0, *np.setdiff1d(band.columns, band.numeric)})))
+    seen, dropped = set(labels[: again[0]]), list[int]()
+    for at, end in pairwise([*again, len(rows)]):
+        over = takewhile(lambda row: _is_wording(grid.cells[row]), rows[max(at - 3, 1) : at][::-1])
+        title, page = list(over), set(labels[at + 1 : end])
+        named = any(map(vocabulary.names_another_measure, grid.cells[title].ravel()))
+        set_apart = rows[at] - rows[max(at - len(title) - 1, 0)] > len(title) + 1
+        if set_apart and (named or 2 * len(page & seen) > len(page)):
+            break
+        dropped += [*title[::-1] * int(set_apart), rows[at]]
+        seen |= page
+    note = f"The headings are repeated in {grid.rows_named(dropped)}, which was left out."
+    return replace(band, rows=rows[~np.isin(rows, dropped)], notes=(note,)) if dropped else band
+
+
 def _until_next_table(band: Block) -> tuple[Block, Ints]:
     """Cut the band where new headings begin. Return it, and the rows that remain."""
     grid, rows = band.grid, band.rows
-    header = grid.cells[band.header]
     after_gap = np.diff(rows, prepend=band.header or 0) > 1
-    first = int(np.argmax(is_filled(header)))
-    repeats = np.zeros(len(rows), dtype=bool)
-    if not any(map(is_number, header)) or header[first] in vocabulary.ITEM:
-        repeats = grid.cells[rows, first] == header[first]
     widths = grid.filled[rows].sum(axis=1)
     after_title = np.append(False, (widths[:-1] == 1) & (widths.max() > 2))
     after_gap[1:] |= after_gap[:-1] & after_title[1:]
     after_gap[2:] |= after_gap[1:-1] & after_title[2:]
     gaps = np.flatnonzero(after_gap[2:]) + 2
     numeric = replace(band, rows=rows[: gaps[0]]).numeric if len(gaps) else []
-    page_headers, end = [], len(rows)
-    for position in np.union1d(np.flatnonzero(repeats), gaps):
-        cells = grid.cells[rows[position]]
-        if repeats[position] and not after_gap[position] and (cells == header).all():
-            page_headers.append(position)
-        elif (repeats[position] and position > 1) or _are_new_headings(
-            cells, numeric, widths[:position].max(initial=0)
-        ):
-            end = position
-            break
+    new = (at for at in gaps if _are_new_headings(grid.cells[rows[at]], numeric, widths[:at].max()))
+    end = min([next(new, len(rows)), *(at for at in _headings_again(band) if at > 1)])
     remaining = rows[end:]
     while len(remaining) and end > 1 and widths[end - 1] == 1 and widths.max() > 1:
         end -= 1  # the next table's title
-    notes = (f"The headings are repeated in {grid.rows_named(rows[page_headers])}, which was left out.",)
-    return replace(band, rows=np.delete(rows[:end], page_headers), notes=notes if page_headers else ()), remaining
+    return replace(band, rows=rows[:end]), remaining
 
 
 def _are_new_headings(cells: Cells, numeric: list[int], width_so_far: int) -> bool:
@@ -238,9 +254,8 @@ def _stands_apart(left: Block, right: Block) -> bool:
 
 def _without_footnotes(block: Block) -> Block:
     grid, rows = block.grid, block.rows
-    end = position = len(rows)
-    while position > 1:
-        position -= 1
+    end = len(rows)
+    for position in range(len(rows) - 1, 0, -1):
         cells = grid.cells[rows[position], block.columns]
         cells = cells[is_filled(cells)]
         opening = cell_text(cells[0])
@@ -248,9 +263,8 @@ def _without_footnotes(block: Block) -> Block:
         if len(cells) > 3 or (any(map(is_number, grid.cells[rows[position], block.numeric])) and not captioned):
             break
         set_apart = rows[position] - rows[position - 1] > 1
-        wordy = len(opening.split()) > max(
-            2, *(len(cell_text(cell).split()) for cell in block.column(block.columns[0])[: min(position, 20)])
-        )
+        usual = [len(cell_text(cell).split()) for cell in block.column(block.columns[0])[: min(position, 20)]]
+        wordy = len(opening.split()) > max(2, *usual)
         sentence = len(cells) == 1 and (wordy or ":" in opening or opening[0] in "*(")
         if set_apart or captioned or sentence:
             end = position

@@ -46,10 +46,9 @@ def in_bucket(calendar: Calendar, periods: Ints, bucket: str | None) -> tuple[Ca
 
 def bucket_for_orders(records: Records, settings: Settings) -> str:
     """Months where there are two years of them, else weeks, or longer if most volume would be intermittent."""
-    sold = records.quantities > 0
-    owners, days = records.owners[sold], records.periods[sold]
-    if not sold.any():
+    if not (sold := records.quantities > 0).any():
         return "month"
+    owners, days = records.owners[sold], records.periods[sold]
     numbers = {bucket: DATED[bucket].containing(days) for bucket in BUCKETS}
     spans = {bucket: int(np.ptp(periods)) + 1 for bucket, periods in numbers.items()}
     first = "month" if spans["month"] >= TWO_YEARS else "week" if spans["week"] >= FEWEST_USEFUL_PERIODS else "day"

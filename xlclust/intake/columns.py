@@ -22,8 +22,8 @@ MANY_SERIES, MOST_HEADER_ROWS = 6, 20
 
 def has_a_column_per_series(table: Columns, axis: PeriodColumn) -> bool:
     block, periods = table.block, axis.periods
-    numeric = [column for column in block.numeric if column not in axis.columns]
-    others = [column for column in block.headings if column not in axis.columns]
+    others = [at for at in block.headings if at not in axis.columns and not _restates_the_period(block, at)]
+    numeric = sorted(set(others) & set(block.numeric))
     headings = Counter(map(block.heading_cell, others))  # one that recurs is a unit, such as Number
     fields = [heading for heading, count in headings.items() if count == 1 and vocabulary.is_field_name(heading)]
     if not numeric or len(fields) > 0.1 * len(numeric) or unrolled(periods).count < 0.9 * periods.readable.sum():
@@ -61,7 +61,7 @@ def column_lines(table: Columns, axis: PeriodColumn, settings: Settings) -> Line
 def _restates_the_period(block: Block, column: int) -> bool:
     """Such as a week number, or the row numbers that pandas writes."""
     heading = block.headings[column]
-    named = heading in vocabulary.ROW_NUMBER or vocabulary.is_calendar_heading(heading)
+    named = vocabulary.names_a_key(heading) or vocabulary.is_calendar_heading(heading)
     may_be = named or block.heading_cell(column) is None
     return may_be and role_of(heading, block.column(column)) in (Role.ROW_NUMBER, Role.DATE_PART)
 

@@ -1,17 +1,19 @@
 """The rules by which lines are left out, in the order in which they apply. Keep exempts a line from them all."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from xlclust.arrays import Bools, Cells, Floats
-from xlclust.cells import Cell, cell_text, each_cell, is_filled
+from xlclust.cells import Cell, cell_text, distinct, each_cell, is_filled, key_text
 from xlclust.errors import NoDataError
 from xlclust.intake import totals, vocabulary
 from xlclust.intake.lines import Lines
 from xlclust.intake.measures import other_measures
 from xlclust.intake.numbers import readings
+from xlclust.intake.roles import MOST_CLASSES, PROBED_CELLS
 from xlclust.limits import MOST_CELLS
 from xlclust.option_values import squashed
 from xlclust.periods.formats import UNITS
@@ -30,9 +32,25 @@ class Rule:
 
 def kept_by_setting(labels: Cells, settings: Settings) -> Bools:
     kept = set(map(squashed, settings.keep or ()))
-    return np.asarray(
-        each_cell(labels if kept else labels[:, :0], lambda cell: squashed(cell_text(cell)) in kept).any(1)
-    )
+    named = each_cell(labels if kept else labels[:, :0], lambda cell: squashed(cell_text(cell)) in kept)
+    return np.asarray(named.any(axis=1))
+
+
+def matching(conditions: tuple[str, ...], column: Callable[[str], Cells]) -> Bools:
+    """For Where. Any of the labels given for a column will do, and every column must have one."""
+    wanted: dict[str, set[str]] = defaultdict(set)
+    for condition in conditions:
+        heading, _, label = map(str.strip, condition.partition("="))
+        wanted[heading].add(key_text(label).casefold())
+    matches = [
+        each_cell(column(heading), lambda cell, of=labels: key_text(cell).casefold() in of)
+        for heading, labels in wanted.items()
+    ]
+    if not (found := np.all(matches, axis=0)).any():
+        lacking = [heading for heading, each in zip(wanted, matches, strict=True) if not each.any()]
+        held = "".join(f' "{each}" holds {quoted(map(key_text, distinct(column(each))[1][:-1]))}.' for each in lacking)
+        raise NoDataError(f"Nothing has {quoted(conditions)}, as {setting('where')} asks.{held}")
+    return np.asarray(found)
 
 
 def excluded(lines: Lines, rules: Sequence[Rule], settings: Settings) -> Lines:
@@ -47,6 +65,13 @@ def excluded(lines: Lines, rules: Sequence[Rule], settings: Settings) -> Lines:
             why = f"{rule.why} ({quoted(names)})" if names else rule.why
             lines = lines.without(found, why, f" To use one, name it in {setting('keep')}." if names else "")
     return lines
+
+
+def _receipts(lines: Lines, _: Settings) -> Bools:
+    """Where a label such as Movement tells what came in from what went out."""
+    kinds = lines.labels[:, [len(set(column[:PROBED_CELLS])) <= MOST_CLASSES for column in lines.labels.T]]
+    came, went = (each_cell(kinds, words.is_all_of) for words in (vocabulary.RECEIPTS, vocabulary.ISSUES))
+    return np.asarray((came > went)[:, (went > came).any(axis=0)].any(axis=1))
 
 
 def _headings(lines: Lines, _: Settings) -> Bools:
@@ -114,6 +139,7 @@ def _summed(values: Floats, labels: Cells) -> Bools:
 
 BY_LABELS = (
     Rule("not being demand", other_measures),
+    Rule("receipts", _receipts),
     Rule("headings or text with no quantities", _headings),
     Rule("not being demand", _remarks),
     Rule("totals", _labelled_totals),

@@ -32,13 +32,10 @@ def read_file(path: Path, wanted: str | None) -> Iterator[Grid]:
             yield read_text(path)
             return
         sheets = _worksheets(book)
-        if wanted is None:
-            names = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        else:
-            names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == wanted.casefold()]
-            if not names:
-                others = quoted((sheet.name for sheet in sheets), "or", most=12)
-                raise InputError(f'{path.name} has no sheet "{wanted}". Set {setting("sheet")} to {others}.')
+        names = [name for name in sheets if (name.strip().casefold() == wanted.casefold() if wanted else sheets[name])]
+        if wanted and not names:
+            others = quoted(sheets, "or", most=12)
+            raise InputError(f'{path.name} has no sheet "{wanted}". Set {setting("sheet")} to {others}.')
         for name in names:
             try:
                 grid = _loaded(book, path, name)()
@@ -53,7 +50,7 @@ def find_sheets(
 ) -> Iterator[Grid]:
     """The sheets that are recognised by their first rows, whatever they are called. The usual name comes first."""
     with _opened(path) as book:
-        names = [sheet.name for sheet in _worksheets(book) if sheet.name != other_than] if book else []
+        names = [name for name in _worksheets(book) if name != other_than] if book else []
         for name in sorted(names, key=lambda name: (name != usual_name, not name.startswith(usual_name))):
             try:
                 grid_of = _loaded(book, path, name)
@@ -93,8 +90,10 @@ def _opened(path: Path) -> Iterator[Any]:
         raise InputError(f"{path.name} is damaged or not a spreadsheet ({fault}). Save it again from Excel.") from None
 
 
-def _worksheets(book: calamine.CalamineWorkbook) -> list[calamine.SheetMetadata]:
-    return [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+def _worksheets(book: calamine.CalamineWorkbook) -> dict[str, bool]:
+    """And whether each is visible."""
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet)
+    return {sheet.name: sheet.visible == calamine.SheetVisibleEnum.Visible for sheet in sheets}
 
 
 def _loaded(book: calamine.CalamineWorkbook, path: Path, name: str) -> Callable[..., Grid]:

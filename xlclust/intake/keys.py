@@ -51,12 +51,9 @@ class Labels:
 def choose_keys(lines: Lines, settings: Settings) -> tuple[tuple[int, ...], bool]:
     """The key columns, and whether the lines are orders rather than totals per period."""
     labels = Labels(lines)
-    if settings.keys:
-        keys = lines.find(settings.keys, "keys")
-    else:
-        keys = _without_properties_of_sales(labels, _fewest_that_tell_lines_apart(labels, _candidates(labels)))
-    order_lines = _are_order_lines(labels, keys)
-    if order_lines and not settings.keys:
+    given = lines.find(settings.keys or (), "keys")
+    keys = given or _without_properties_of_sales(labels, _fewest_that_tell_lines_apart(labels, _candidates(labels)))
+    if (order_lines := _are_order_lines(labels, keys)) and not given:
         keys = _keys_of_orders(labels, keys)
     if lines.guessed_quantity:
         _check_no_rival_quantity(labels, keys)

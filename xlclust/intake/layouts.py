@@ -16,7 +16,8 @@ from xlclust.settings import Settings, setting
 from xlclust.wording import quoted
 
 
-def read_lines(block: Block, settings: Settings) -> Lines:
+def read_lines(block: Block, settings: Settings, single: bool) -> Lines:
+    """With `single`, one period will do."""
     may_be_wide = settings.layout == "wide" or not (settings.layout or settings.period)
     across = find_period_row(block, settings) if may_be_wide else None
     if across and (
@@ -31,11 +32,10 @@ def read_lines(block: Block, settings: Settings) -> Lines:
         if not heading.tag and down.periods.format.read(heading.tokens):
             table = Columns(block.without_header())
             down = find_period_column(table, settings)
-    if down and down.periods.count == 1 and not (across or settings.period):
-        raise NoDataError(
-            f"{quoted(block.headings[column] for column in down.columns)} of {block.grid.name} holds only one date, "
-            "so there is no history. Export the data again with the date of each line."
-        )
+    if single and may_be_wide and not (across or down):
+        across = find_period_row(block, settings, any_count=True)
+    if down and down.periods.count == 1 and not (across or settings.period or single):
+        raise no_history(f"{quoted(block.headings[column] for column in down.columns)} of {block.grid.name}")
     if across and down and down.periods.count > 1 and _runs_down(block, across, down):
         across = None
     if across:
@@ -52,6 +52,11 @@ def read_lines(block: Block, settings: Settings) -> Lines:
     if settings.layout == "columns" or (not told_long and has_a_column_per_series(table, down)):
         return column_lines(table, down, settings)
     return long_lines(table, down, settings)
+
+
+def no_history(place: str) -> NoDataError:
+    remedy = "Export the data again with the date of each line."
+    return NoDataError(f"{place} holds only one date, so there is no history. {remedy}")
 
 
 def _runs_down(block: Block, across: PeriodRow, down: PeriodColumn) -> bool:

@@ -18,9 +18,8 @@ MOST_MEASURES = 30
 
 
 def ambiguous_quantity(headings: list[str], place: str) -> InputError:
-    return InputError(
-        f"The quantity on {place} may be {quoted(headings, 'or')}. Set {setting('quantity')} to one of them."
-    )
+    either = quoted(headings, "or")
+    return InputError(f"The quantity on {place} may be {either}. Set {setting('quantity')} to one of them.")
 
 
 def asked_for(names: Iterable[str], settings: Settings) -> list[str]:
@@ -53,7 +52,8 @@ def _demand_among(names: list[str], heading: str, role: Role) -> list[str]:
     demand = [name for name in names if name not in others and vocabulary.may_name_demand(name)]
     if announced and not demand and len(names) == len(others) + 1:
         demand = [name for name in names if name not in others]  # such as Act, beside Fcst
-    plain = any(name in vocabulary.FORECAST for name in others) or not all(map(vocabulary.beside_the_measure, demand))
+    planned = any(name in vocabulary.FORECAST for name in others) and len(demand) + len(others) == len(names)
+    plain = planned or not all(map(vocabulary.beside_the_measure, demand))
     if not others or len(demand) + len(others) <= len(names) / 2 or not (announced or (plain and not dimension)):
         return []
     return [name for name in demand if name in vocabulary.QUANTITY] or demand

@@ -83,8 +83,9 @@ def find_period_column(table: Columns, settings: Settings) -> PeriodColumn | Non
             "is not a period. Write periods such as 2024-03-31, 2024-03 or 2024-W13."
         )
     singles = [axis for column in _likely_columns(block) if (axis := _read(table, (column,), settings))]
-    singles = [axis for axis in singles if _is_believable(block, axis)]
     years = [axis.columns[0] for axis in singles if axis.periods.calendar.unit == "year" and axis.periods.has_years]
+    singles = [axis for axis in singles if _is_believable(block, axis)]
+    years = [at for at in years if block.heading_cell(at) is None or (at,) in (axis.columns for axis in singles)]
     parts = {axis.columns[0]: axis.periods.calendar.unit for axis in singles if not axis.periods.has_years}
     splits: list[tuple[int, ...]] = [(year, part) for year in years[:2] for part in parts if parts[part] != "day"]
     days = [column for column, unit in parts.items() if unit == "day"]
@@ -117,9 +118,8 @@ def _likely_columns(block: Block) -> list[int]:
             return True
         if any(heading in words for words in (vocabulary.QUANTITY, vocabulary.MEASURE, vocabulary.ITEM)):
             return False
-        return (names_a_period(heading) and not any(map(str.isdecimal, heading))) or (
-            position < LEADING_COLUMNS and len(distinct(block.column(column))[1]) <= MOST_PERIODS
-        )
+        few = position < LEADING_COLUMNS and len(distinct(block.column(column))[1]) <= MOST_PERIODS
+        return few or (names_a_period(heading) and not any(map(str.isdecimal, heading)))
 
     return [column for position, column in enumerate(block.headings) if could_be_periods(position, column)]
 

@@ -16,6 +16,7 @@ from xlclust.wording import counted
 
 FEWEST_IN_A_LEDGER = 10
 MOST_SHARE_RETURNED = 0.25
+NOT_AVAILABLE = ("#N/A", "#NV", "#N/D", "#N/B")  # as Excel exports it in different languages
 PROBED_SERIES, FEWEST_STEPS = 200, 60
 
 
@@ -52,7 +53,7 @@ def faulty_cells(lines: Lines) -> Bools:
         cells, periods = lines.quantities[faulty], periods[faulty]
         marks = each_cell(cells, lambda cell: vocabulary.means_missing(cell) and cell_text(cell)[0] != "#")
         inside = (first <= periods) & (periods <= last)
-        faulty[faulty.copy()] = ~(marks & ~inside | (cells == "#N/A") & (periods < first))
+        faulty[faulty.copy()] = ~(marks & ~inside | each_cell(cells, NOT_AVAILABLE.__contains__) & (periods < first))
     return faulty
 
 

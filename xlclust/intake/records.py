@@ -17,8 +17,7 @@ from xlclust.intake.lines import Lines, combined
 from xlclust.intake.outlines import with_sections_as_labels
 from xlclust.intake.reading import Reading
 from xlclust.intake.series import Series, describe_series
-from xlclust.intake.where import matching
-from xlclust.limits import MOST_SERIES
+from xlclust.limits import MOST_SERIES, check_count
 from xlclust.option_values import squashed
 from xlclust.periods.calendars import Calendar
 from xlclust.settings import Settings, setting
@@ -51,16 +50,25 @@ class Records:
     def total(self) -> float:
         return float(np.sort(self.quantities[np.isfinite(self.quantities)]).sum())
 
+    @cached_property
+    def stands_alone(self) -> bool:
+        """One period is no history."""
+        return bool(np.ptp(self.periods))
+
     def is_like(self, other: "Records") -> bool:
         both = self, other
         named = {each.reading.quantity in vocabulary.QUANTITY or squashed(each.reading.quantity) for each in both}
-        kinds = {(each.reading.layout, each.calendar) for each in both}
         keys = {squashed(key) for each in both for key in each.reading.keys or ()}
-        return len(kinds) == len(named) == 1 and all(keys <= set(map(squashed, each.headings)) for each in both)
+        of_items = all(any(key in vocabulary.ITEM for key in each.reading.keys or ()) for each in both)
+        keyed = of_items and 2 * len(set(self.names) & set(other.names)) > len(other.names)  # however they are headed
+        keyed = keyed or all(keys <= set(map(squashed, each.headings)) for each in both)
+        in_step = self.calendar == other.calendar or not (self.stands_alone and other.stands_alone)
+        return self.reading.layout == other.reading.layout and len(named) == 1 and keyed and in_step
 
 
-def read_records(block: Block, settings: Settings) -> Records:
-    lines = exclusions.excluded(with_sections_as_labels(read_lines(block, settings)), exclusions.BY_LABELS, settings)
+def read_records(block: Block, settings: Settings, single: bool) -> Records:
+    lines = with_sections_as_labels(read_lines(block, settings, single))
+    lines = exclusions.excluded(lines, exclusions.BY_LABELS, settings)
     lines, is_ledger = quantities.with_numbers(lines, settings)
     if not np.isfinite(lines.numbers).any():
         raise NoDataError(f"There are no quantities in {block.address} of {block.grid.name}.")
@@ -68,7 +76,7 @@ def read_records(block: Block, settings: Settings) -> Records:
     keys, order_lines = choose_keys(lines, settings)
     lines = exclusions.excluded(replace(lines, keys=keys), exclusions.BY_SERIES, settings)
     if settings.where:
-        wanted = matching(settings.where, lambda heading: lines.labels[:, lines.find([heading], "where")[0]])
+        wanted = exclusions.matching(settings.where, lambda name: lines.labels[:, lines.find([name], "where")[0]])
         lines = lines.without(~wanted, f"not matching {setting('where')}")
     if lines.guessed_quantity and not keys and len(lines.rows) > lines.periods.count:
         raise NoDataError(
@@ -79,11 +87,8 @@ def read_records(block: Block, settings: Settings) -> Records:
     _check_periods(lines)
 
     series, notes = describe_series(lines, settings)
-    dated = np.broadcast_to(lines.periods.readable, lines.numbers.shape)
-    owners, periods = (
-        np.broadcast_to(each, dated.shape)[dated] for each in (lines.owners[:, None], lines.periods.numbers)
-    )
-    amounts, remarks = lines.numbers[dated], list[str]()
+    owners, periods, dated = np.broadcast_arrays(lines.owners[:, None], lines.periods.numbers, lines.periods.readable)
+    owners, periods, amounts, remarks = owners[dated], periods[dated], lines.numbers[dated], list[str]()
     if is_ledger:
         amounts, remarks = quantities.without_receipts(owners, amounts)
     elif not order_lines:
@@ -92,8 +97,9 @@ def read_records(block: Block, settings: Settings) -> Records:
         which = counted(repeats, "column" if lines.grid.turned else "row")
         notes.append(f"{which} repeated an earlier key and period, and the quantities were added up.")
     named = tuple(lines.headings[key] for key in keys)
-    facts = lines.facts | ({"Quantity from": f'"{lines.reading.quantity}"'} if lines.reading.quantity else {})
-    facts |= {"Keys from": quoted(named) or "None: named by position"}
+    reading = replace(lines.reading, keys=named if named and not lines.grid.turned else None)
+    facts = lines.facts | ({"Quantity from": f'"{reading.quantity}"'} if reading.quantity else {})
+    facts["Keys from"] = quoted(named) or "None: named by position"
     return Records(
         series,
         lines.periods.calendar,
@@ -104,18 +110,14 @@ def read_records(block: Block, settings: Settings) -> Records:
         order_lines,
         block,
         lines.headings,
-        replace(lines.reading, keys=named if named and not lines.grid.turned else None),
+        reading,
         facts | ({"Layout": "Order lines"} if order_lines else {}),
         [*lines.notes, *notes, *remarks],
     )
 
 
 def check_series_count(count: int, place: str) -> None:
-    if count > MOST_SERIES:
-        raise InputError(
-            f"There are {count:,} series on {place}, past the limit of {MOST_SERIES:,}. "
-            f"Split the data, or set {setting('keys')} to fewer columns."
-        )
+    check_count(count, f"series on {place}", MOST_SERIES, f"Split the data, or set {setting('keys')} to fewer columns.")
 
 
 def _repeats(lines: Lines) -> int:

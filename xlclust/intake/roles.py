@@ -65,7 +65,7 @@ def _probed_numbers(cells: Cells) -> Floats:
 
 def _is_a_date_part(heading: str, numbers: Floats) -> bool:
     """Years of 2007 are, but not Years of 3, nor a product called Time."""
-    if not vocabulary.is_calendar_heading(heading) or (numbers % 1).any() or heading[-1] in "sS":
+    if not vocabulary.is_calendar_heading(heading) or (numbers % 1).any() or re.search("(?i)[ykhr]s$", heading):
         return False
     if heading in vocabulary.DATE:
         return bool(numbers.min() > 20_000)
@@ -90,9 +90,8 @@ def identifies_rows(heading: str, cells: Cells) -> bool:
         return True
     words, widths = words_of(heading), np.array(list(map(len, written)))
     alike = len(words) > 1 and "of" not in words and widths.min() >= 4 and np.ptp(widths) <= 1
-    if _is_a_date_part(heading, numbers) or (
-        alike and (words[-1] in vocabulary.CODE_ENDING or words[0] in ("cod", "cd"))
-    ):
+    coded = alike and ("".join(words) == "cp" or words[-1] in vocabulary.CODE_ENDING or words[0] in ("cod", "cd"))
+    if coded or _is_a_date_part(heading, numbers):
         return True
     if len(set(written)) < len(written) or len(written) < 10:
         return False

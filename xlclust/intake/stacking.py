@@ -12,14 +12,15 @@ import pandas as pd
 
 from xlclust.intake import vocabulary
 from xlclust.intake.grid import Grid
+from xlclust.intake.layouts import no_history
 from xlclust.intake.records import Records, check_series_count, read_records
 from xlclust.intake.series import KEY_SEPARATOR, Series
 from xlclust.intake.workbooks import UNLIKE, Workbook, is_named_as_a_copy, sheet_of
 from xlclust.option_values import squashed
-from xlclust.periods.calendars import DATED, Calendar, NamedMonths, NumberedWeeks
+from xlclust.periods.calendars import DATED, Calendar, Days, Months, NamedMonths, NumberedWeeks, rhythm_of
 from xlclust.settings import Settings
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(r"(?i)(?:FY ?|(?<!\d)(?=19|20))(\d{4}|(?<=[Y ])\d\d(?=-\d\d))(?:-(?:20)?\d\d)?(?!\d)")  # or FY22-23
 LEAST_OVERLAP = 0.1  # the share of their periods from which two sheets run side by side, not one after the other
 
 
@@ -28,12 +29,27 @@ def read_workbook(grids: Iterable[Grid], settings: Settings) -> Records:
     if len(book.sheets) > 1:
         keys = {squashed(key): key for each in book.sheets for key in each.reading.keys or ()}
         for at, each in enumerate(book.sheets):
-            if list(map(squashed, each.reading.keys or ())) != list(keys):
-                each = read_records(each.source, replace(settings, keys=tuple(keys.values())))
+            own, headed = list(map(squashed, each.reading.keys or ())), set(map(squashed, each.headings))
+            if own != (shared := [key for key in keys if key in headed]):
+                each = read_records(each.source, replace(settings, keys=tuple(keys[key] for key in shared)), True)
             book.sheets[at] = _in_the_year_of_its_name(each)
+        _put_in_one_calendar(book.sheets)
         book.leave_out([each for each in book.sheets if each.calendar != book.sheets[0].calendar], UNLIKE)
         _drop_what_is_counted_twice(book)
-    return book.whole(_stacked)
+    whole = book.whole(_stacked)
+    if not (whole.stands_alone or settings.period):
+        raise no_history(f"The table on {whole.source.grid.name}")
+    return whole
+
+
+def _put_in_one_calendar(sheets: list[Records]) -> None:
+    """One date does not show whether it is a day or a month. The other sheets do."""
+    lone = [at for at, each in enumerate(sheets) if each.calendar == DATED["day"] and not each.stands_alone]
+    others = [each.calendar for at, each in enumerate(sheets) if at not in lone]
+    calendar = others[0] if others else rhythm_of(np.unique([each.periods[0] for each in sheets]))[0]
+    if isinstance(calendar, Days | Months):
+        for at in lone:
+            sheets[at] = replace(sheets[at], calendar=calendar, periods=calendar.containing(sheets[at].periods))
 
 
 def _in_the_year_of_its_name(records: Records) -> Records:
@@ -43,7 +59,7 @@ def _in_the_year_of_its_name(records: Records) -> Records:
     numbered = calendar == Calendar(unit) and unit in ("week", "month", "quarter") and records.periods.max() <= slots
     if not (year and (named or numbered)):
         return records
-    periods = records.periods - (numbered and unit != "week") + slots * int(year[0])
+    periods = records.periods - (numbered and unit != "week") + slots * int(f"20{year[1]}"[-4:])
     return replace(records, calendar=NumberedWeeks(unit) if unit == "week" else DATED[unit], periods=periods)
 
 
@@ -108,7 +124,9 @@ def _stacked(sheets: list[Records]) -> Records:
     owners = []
     for at, each in enumerate(sheets):
         own, (rows, codes) = each.series, np.split(codes, [len(each.names)])
-        columns = ({"Sheet": np.full(len(rows), labels[at], dtype=object)} if labels else {}) | own.columns
+        as_first = dict(zip(own.keys, first.series.keys, strict=False))  # their headings may differ
+        columns = {"Sheet": np.full(len(rows), labels[at], dtype=object)} if labels else {}
+        columns |= {as_first.get(name, name): cells for name, cells in own.columns.items()}
         for whole, part in ((series.columns, columns), (series.measures, own.measures)):
             for name, cells in part.items():
                 whole.setdefault(name, np.full(len(names), None))[rows[pd.notna(cells)]] = cells[pd.notna(cells)]

@@ -11,18 +11,18 @@ from xlclust.cells import cell_text, distinct, each_cell
 from xlclust.errors import InputError, NoDataError
 from xlclust.intake import totals, vocabulary
 from xlclust.intake.blocks import Block
-from xlclust.intake.exclusions import kept_by_setting
+from xlclust.intake.exclusions import kept_by_setting, matching
 from xlclust.intake.grid import Grid
 from xlclust.intake.numbers import decimal_mark_of, is_number, read_numbers, readings, typed
 from xlclust.intake.roles import identifies_rows
-from xlclust.intake.where import matching
 from xlclust.intake.workbooks import Workbook, is_named_as_a_copy, sheet_of
-from xlclust.limits import MOST_ROWS, MOST_VARIABLES
+from xlclust.limits import MOST_ROWS, MOST_VARIABLES, check_count
 from xlclust.option_values import AUTOMATIC, squashed
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted, quoted
 
 LEAST_SHARE_FILLED, LEAST_SHARE_DIFFERENT = 0.5, 0.9
+TOO_LONG = "A report's sheet can hold no more. Split the data."
 A_TOTAL = "Skipped: a total or an average of other rows."
 
 
@@ -36,6 +36,7 @@ class Table:
     names: Cells | None  # of the rows, where a column gives them
     columns: dict[str, Cells]  # every column of the input
     notes: list[str]
+    stands_alone = True
 
     @property
     def totals(self) -> list[int]:
@@ -54,7 +55,7 @@ class Table:
 def read_table(grids: Iterable[Grid], settings: Settings, by_heading: bool = False) -> Table:
     """`by_heading` is for a saved model's variables, of which one called B must not be taken for column B."""
 
-    def read(block: Block) -> Table:
+    def read(block: Block, single: bool) -> Table:
         return _table(_narrowed(_with_true_header(block), settings), settings, by_heading)
 
     book = Workbook(grids, settings, read)
@@ -75,7 +76,7 @@ def read_table(grids: Iterable[Grid], settings: Settings, by_heading: bool = Fal
 def _stacked(sheets: list[Table]) -> Table:
     """With each row's sheet as a last column, and before its name where names recur."""
     sizes = [len(each.values) for each in sheets]
-    _check_row_count(sum(sizes))
+    check_count(sum(sizes), "rows", MOST_ROWS, TOO_LONG)
     labels, names = np.repeat(np.array(list(map(sheet_of, sheets)), dtype=object), sizes), None
     if all(each.names is not None for each in sheets):
         names = np.array([cell_text(name) for each in sheets for name in np.asarray(each.names)], dtype=object)
@@ -91,13 +92,6 @@ def _stacked(sheets: list[Table]) -> Table:
         names=names,
         columns=columns | {"Sheet (input)" if "Sheet" in columns else "Sheet": labels},
     )
-
-
-def _check_row_count(count: int) -> None:
-    if count > MOST_ROWS:
-        raise InputError(
-            f"There are {count:,} rows, past the limit of {MOST_ROWS:,} that a report's sheet can hold. Split the data."
-        )
 
 
 def _with_true_header(block: Block) -> Block:
@@ -169,13 +163,9 @@ def _table(block: Block, settings: Settings, by_heading: bool) -> Table:
     grid = block.grid
     if len(block.rows) < 2:
         raise NoDataError(f"There are too few rows to cluster on {grid.name}.")
-    _check_row_count(len(block.rows))
+    check_count(len(block.rows), "rows", MOST_ROWS, TOO_LONG)
     variables, notes = _variables(block, settings, by_heading)
-    if len(variables) > MOST_VARIABLES:
-        raise InputError(
-            f"There are {len(variables):,} variables, past the limit of {MOST_VARIABLES:,}. Set "
-            f"{setting('columns')} to fewer."
-        )
+    check_count(len(variables), "variables", MOST_VARIABLES, f"Set {setting('columns')} to fewer.")
     # A sample of all the columns settles the decimal mark, where one column alone may not.
     probe = grid.cells[np.ix_(block.rows[:: len(block.rows) // 2000 + 1], np.array(variables))]
     shared_mark = settings.decimal or decimal_mark_of(probe, grid.delimiter)
@@ -224,7 +214,6 @@ def _total_rows(labels: Cells, values: Floats) -> Bools:
     if labels.shape[1] == 1:  # a table has one average, so one that recurs is a rating
         recurring = pd.Series(labels[:, 0]).duplicated(keep=False).to_numpy()
         is_total &= ~(recurring & each_cell(labels[:, 0], vocabulary.STATISTIC.is_all_of))
-    is_total[~is_total] = totals.summed_totals(
-        np.nan_to_num(values[~is_total]), labels[~is_total], totals.mention_totals(labels[~is_total])
-    )
+    values, labels = np.nan_to_num(values[~is_total]), labels[~is_total]
+    is_total[~is_total] = totals.summed_totals(values, labels, totals.mention_totals(labels))
     return is_total

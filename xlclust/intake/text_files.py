@@ -16,7 +16,7 @@ import webencodings
 from xlclust.errors import InputError
 from xlclust.intake.grid import Grid, check_size
 from xlclust.intake.numbers import is_number
-from xlclust.intake.vocabulary import names_a_key
+from xlclust.intake.vocabulary import DESCRIPTION, names_a_key
 from xlclust.limits import MOST_TEXT_BYTES
 
 DELIMITERS = "\t;|,"
@@ -44,17 +44,21 @@ def read_text(path: Path) -> Grid:
 
 
 def _records(encoded: bytes, delimiter: str, name: str, lengths: list[int]) -> Iterator[list[str]]:
-    """A record that holds a line break may have swallowed other lines, so it must keep strictly to the rules."""
+    """A record that may have swallowed other lines or fields must keep strictly to the rules."""
     # A StringIO would hold the text again, at four bytes a letter.
     lines, again = (io.TextIOWrapper(io.BytesIO(encoded), "utf-8", newline="") for _ in range(2))
-    reader, first, checked = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0, 0
+    reader, first, checked, width = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0, 0, 0
     try:
         for record in reader:
-            if reader.line_num > first + 1 or (record and "\n" in record[-1]):
-                spanned, checked = islice(again, first - checked, reader.line_num - checked), reader.line_num
+            swallowed = len(record) < width and f'"{delimiter}' in "".join(record)
+            if swallowed or reader.line_num > first + 1 or (record and "\n" in record[-1]):
+                spanned, checked = list(islice(again, first - checked, reader.line_num - checked)), reader.line_num
                 list(csv.reader(spanned, reader.dialect, strict=True))
+                rows = [line.strip().split(delimiter) for line in spanned]
+                if len(rows) > 1 and all(len(row) >= len(record) and is_number(row[-1]) for row in rows):
+                    raise csv.Error  # a stray mark further down has closed it
             first = reader.line_num
-            lengths.append(len(record))
+            lengths.append(width := len(record))
             yield record
     except csv.Error:
         raise InputError(
@@ -90,8 +94,9 @@ def _in_line_with_its_heading(grid: Grid, lengths: np.ndarray) -> Grid:
         return grid
     above, below = grid.cells[rows[heading], : width - 1], grid.cells[rows[heading + 1]]
     is_headed = lengths[heading] == width - 1 and None not in above and usual[heading + 1 :].all()
-    heads_the_keys = names_a_key(above[0]) and not is_number(below[0])  # so it is the last column that has none
-    if is_headed and not heads_the_keys and last_filled.mean() > 0.5 and is_number(below[width - 1]) and width > 2:
+    heads_the_keys = (names_a_key(above[0]) or above[0] in DESCRIPTION) and not is_number(below[0])
+    no_mere_remark = last_filled.all() or (last_filled.mean() > 0.5 and is_number(below[width - 1]))
+    if is_headed and not heads_the_keys and no_mere_remark and width > 2:
         cells = grid.cells.copy()  # R gives the row names no heading
         cells[rows[heading], :width] = [None, *above]
         return replace(grid, cells=cells)

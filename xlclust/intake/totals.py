@@ -40,8 +40,7 @@ def usually_filled(labels: Cells) -> Bools:
 
 def labelled_totals(labels: Cells) -> Bools:
     """Lines that say they are totals and lack the labels of a series."""
-    mentioned = mention_totals(labels)
-    if not mentioned.any():
+    if not (mentioned := mention_totals(labels)).any():
         return mentioned
     usual = is_filled(labels[~mentioned]).sum(axis=0) >= 0.9 * (~mentioned).sum()
     lacking = (~is_filled(labels[:, usual])).any(axis=1)

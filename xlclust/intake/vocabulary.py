@@ -3,7 +3,7 @@
 import re
 
 from xlclust.cells import Cell
-from xlclust.periods.formats import UNITS
+from xlclust.periods.formats import UNITS, spell
 from xlclust.words import Vocabulary, words_of
 
 _TOTAL = (
@@ -18,7 +18,7 @@ STATISTIC, ANY_TOTAL = Vocabulary(_STATISTIC), Vocabulary(f"{_TOTAL} {_STATISTIC
 
 ITEM = Vocabulary(
     "sku* item* material matnr materialn* article* artikel* articulo articolo product* produ[ck]t* produto "
-    "produit prodotto part partn* stockcode series ean upc gtin asin"
+    "produit prodotto part partn* artnr stockcode series ean upc gtin asin"
 )
 PLACE = Vocabulary(
     "store* shop location* loc warehouse* whse plant werk werks site dc branch depot outlet filiale magasin "
@@ -32,19 +32,21 @@ DESCRIPTION = Vocabulary(
     "desc descr* *description name text *bezeichnung beschreibung libelle designation comment* note notes"
 )
 GROUP = Vocabulary("categor* kategorie famil* *group *gruppe class type line hierarchy status")
-DOCUMENT = Vocabulary("invoice* order document doc transaction* receipt beleg* rechnung* auftrag* facture po")
+DOCUMENT = Vocabulary(
+    "invoice* order document doc transaction* receipt ticket po beleg* rechnung* auftrag* vbeln factur[ae] pedido"
+)
 ROW_NUMBER = Vocabulary("# row index unnamed")
 
 QUANTITY = Vocabulary(
     "qty* quantit* quantidade units demand* volume *menge absatz stuck cantidad unidades aantal antal pieces pcs "
-    "cases shipments shipped sold consumption usage qte qta ilosc mnozstvi anzahl verbrauch cnt"
+    "cases shipments shipped sold consumption usage qte qta ilosc mnozstvi anzahl verbrauch cnt kwmeng"
 )
 MAYBE_QUANTITY = Vocabulary("sales actual* orders count ventes ventas vendite history ist")
 PRICE = Vocabulary("*price *preis prix precio prezzo prijs")
 MEASURE = Vocabulary(
     "*price *preis prix precio prezzo prijs *cost costs revenue value amount umsatz *wert margin discount weight "
     "stock inventory onhand lead leadtime moq safety usd eur gbp montant valeur importe valor valore wartosc "
-    "netwr profit bestand hand available cumulative ly py ytd"
+    "netwr profit bestand hand available cumulative ly py ytd affaires fatturato omzet ingresos"
 )
 SHARE = Vocabulary("percent* pct share prozent")
 # What may stand beside a measure's name, as in "Sum of net sales" or "Stock on hand".
@@ -53,20 +55,23 @@ MEASURES_HEADING = Vocabulary("figure* measure* metric* scenario version variabl
 RUNNING_TOTAL = Vocabulary("ytd qtd mtd cumul* cum kumul* running accumulated yeartodate")
 NOT_SALES = Vocabulary("prices purchas* receipts production supply returns stocks costs margins")
 COPY = Vocabulary("copy kopie copie backup bak old archive original raw")
+RECEIPTS = Vocabulary("goods stock in receipts? purchases? *eingang zugang einkauf entrees? entradas? compras?")
+ISSUES = Vocabulary("goods stock out issues? sales? *ausgang abgang verkauf sorties? salidas? ventas?")
+OVERVIEW = Vocabulary("pivot* summary overview dashboard ubersicht synthese resumen")
 RETURNS = Vocabulary("return* retour* cancel* backorder* promo*")
-FORECAST = Vocabulary("forecast* fcst fct fc plan planned budget bud aop target prognose prevision*")
+FORECAST = Vocabulary("forecast* fcst fct fc plan planned budget bud aop target prognose prevision* presupuesto ppto")
 
-DATE = Vocabulary("*date *datum fecha data timestamp datetime ds")
+DATE = Vocabulary("*date *datum fecha data timestamp datetime ds erdat budat fkdat")
 NOT_A_PERIOD = Vocabulary("launch* intro* expir* first last since updated modified extract* printed life age")
 _CALENDAR = Vocabulary("hour weekday dayofweek dow weeknum weekofyear")
 _CALENDAR_DETAIL = Vocabulary("no nr num number id of iso fiscal calendar")
 _IDENTIFIER = Vocabulary(
-    "id code no nr key ref sku zip plz ean upc gtin # customerid custid userid productid storeid itemid *nummer "
-    "clientnum phone telephone fips geoid isbn imei naics codigo codice"
+    "id code no nr key ref sku zip plz postleitzahl ean upc gtin # *nummer phone telephone fips geoid isbn imei "
+    "naics siret siren codigo codice"
 )
 CODE_ENDING = Vocabulary("cod cd num nbr nro number postal cep pin")
 _CATEGORY = Vocabulary("label name class cluster target region channel store")
-_MISSING = Vocabulary("n a na nan null none nil tbd tbc missing unknown x")
+_MISSING = Vocabulary("n a k d v na nd nv nan null none nil tbd tbc missing unknown x")
 
 
 def means_missing(cell: Cell) -> bool:
@@ -85,9 +90,8 @@ def names_a_key(heading: Cell) -> bool:
 def ends_in_a_key(heading: Cell) -> bool:
     """The last word says what a column is: Sales office and Cost centre are keys, but Units per store is not."""
     words = words_of(heading)
-    return (
-        bool(words) and not {"per", "by", "in", "at"} & set(words) and (words[-1] in PLACE or words[-1] in _IDENTIFIER)
-    )
+    last = words[-1] if words and not {"per", "by", "in", "at"} & set(words) else None
+    return last in PLACE or last in _IDENTIFIER
 
 
 def names_another_measure(heading: Cell) -> bool:
@@ -116,15 +120,15 @@ def is_calendar_heading(heading: Cell) -> bool:
     """Such as Year or Week no, but not a series called M or W12."""
     words = [word for word in words_of(heading) if word not in _CALENDAR_DETAIL]
     kinds = (*UNITS.values(), DATE, _CALENDAR)
-    return len("".join(words)) > 2 and all(any(word in kind for kind in kinds) for word in words)
+    return (len("".join(words)) > 2 or heading in ("KW", "CW")) and all(
+        any(word in kind for kind in kinds) for word in words
+    )
 
 
 def is_field_name(heading: Cell) -> bool:
     """Such as Store or Unit price, but not Store 12."""
-    kinds = (ITEM, PLACE, CODE, QUANTITY, MEASURE)
-    return bool(words_of(heading)) and all(
-        word == "unit" or any(word in kind for kind in kinds) for word in words_of(heading)
-    )
+    kinds, words = (ITEM, PLACE, CODE, QUANTITY, MEASURE), words_of(heading)
+    return bool(words) and all(word == "unit" or any(word in kind for kind in kinds) for word in words)
 
 
 def names_an_identifier(heading: Cell) -> bool:
@@ -134,6 +138,12 @@ def names_an_identifier(heading: Cell) -> bool:
         return False
     numbered = words[-1] in ("number", "num") and any(heading in kind for kind in (ITEM, PLACE, PARTNER, DOCUMENT))
     return numbered or words[-1] in _IDENTIFIER or words[0] == "unnamed" or (len(words) == 1 and words[0] in _CATEGORY)
+
+
+def names_a_time(sheet: str) -> bool:
+    """Such as 2024, Sales Jan-24 or KW 3, but not Sheet2 or Stock 2024."""
+    dated = re.search(r"@|(?<!\d)20\d\d(?!\d)|\b[wpq] \d", spell(sheet).tokens)
+    return bool(dated) and not (names_another_measure(sheet) or sheet in NOT_SALES)
 
 
 def may_tag_a_period(tag: str) -> bool:

@@ -31,7 +31,7 @@ class PeriodRow:
     periods: Periods  # one for each of the block's columns
 
 
-def find_period_row(block: Block, settings: Settings) -> PeriodRow | None:
+def find_period_row(block: Block, settings: Settings, any_count: bool = False) -> PeriodRow | None:
     """The header row, alone or under a row of years, that names the most periods."""
     if block.header is None or len(block.columns) < 2:
         return None
@@ -49,7 +49,9 @@ def find_period_row(block: Block, settings: Settings) -> PeriodRow | None:
             spelt = cells if year_row == row else joined(only(years, list(map(is_year, years))), cells)
             where = grid.locator(row, block.columns)
             periods = read_periods(spelt, settings.date_order, where, tagged=vocabulary.may_tag_a_period)
-            if periods and not _are_codes(periods, cells) and _looks_like_a_header(unrolled(periods), year_row != row):
+            if not periods or _are_codes(periods, cells):
+                continue
+            if (any_count and not periods.format.bare) or _looks_like_a_header(unrolled(periods), year_row != row):
                 axes.append(PeriodRow(row, max(row, year_row, block.header), unrolled(periods)))
     axes = [each for each in axes if _has_quantities_under(block, each)]
     return max(axes, key=lambda each: (each.periods.count, each.periods.has_years, -each.row), default=None)
@@ -123,10 +125,8 @@ def _heading(block: Block, column: int, header_rows: list[int], period_row: int)
     rows = [*header_rows[::-1], *range(period_row - 1, max(period_row - 3, -1), -1)]
     # Above the first columns there is usually a title, not a heading.
     clear_of_title = column > block.columns[0] + 1
-    in_header = [
-        row for row in rows if row in header_rows or clear_of_title or block.grid.cells[row, column] in vocabulary.TOTAL
-    ]
-    text = next((cell_text(cell) for cell in block.grid.cells[in_header, column] if cell is not None), "")
+    cells = [(row in header_rows or clear_of_title, block.grid.cells[row, column]) for row in rows]
+    text = next(filter(None, (cell_text(cell) for near, cell in cells if near or cell in vocabulary.TOTAL)), "")
     return " ".join(text.split()) or f"Column {block.grid.letter(column)}"
 
 
@@ -200,7 +200,7 @@ def _with_year_column(lines: Lines, headings: Cells) -> Lines:
     """A row per series and year, under headings such as Jan to Dec."""
     for position, heading in enumerate(lines.headings):
         years = lines.labels[:, position]
-        named = UNITS["year"].is_all_of(heading) or heading in FISCAL
+        named = UNITS["year"].is_all_of(heading) or heading in FISCAL or spell(years[0]).fiscal
         if named and np.mean(list(map(is_year, years[:200]))) > 0.5:
             # In year order, which is how the months show where a fiscal year begins.
             order = np.argsort(list(map(cell_text, years)), kind="stable")

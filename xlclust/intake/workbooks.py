@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from xlclust.errors import InputError, NoDataError
@@ -39,18 +39,19 @@ def _is_a_plan(data: Data, first: Data) -> bool:
     return named and (data.names is None or first.names is None or not set(data.names).isdisjoint(first.names))
 
 
-def _readable(grid: Grid, read: Callable[[Block], Data], failures: list[tuple[Block, NoDataError]]) -> Iterator[Data]:
+def _readable(grid: Grid, read: Callable[..., Data], failures: list[tuple[Block, NoDataError]]) -> Iterator[Data]:
+    """Failing all else, a sheet that is named as a time may hold a single period."""
     if grid.fault:
         raise grid.fault
-    for block in candidates(grid):
+    for single, block in product((False, True) if vocabulary.names_a_time(grid.sheet) else (False,), candidates(grid)):
         try:
-            yield read(block)
+            yield read(block, single=single)
         except NoDataError as failure:
             failures.append((block, failure))
 
 
 class Workbook(Generic[Data]):
-    def __init__(self, grids: Iterable[Grid], settings: Settings, read: Callable[[Block], Data]) -> None:
+    def __init__(self, grids: Iterable[Grid], settings: Settings, read: Callable[..., Data]) -> None:
         self._left_out: dict[str, list[str]] = defaultdict(list)
         self.sheets: list[Data] = []
         failures: list[tuple[Block, NoDataError]] = []
@@ -70,8 +71,10 @@ class Workbook(Generic[Data]):
         others = dict.fromkeys(block.grid.sheet for block, _ in failures if block.numeric and len(block.rows) > 1)
         self._left_out[UNLIKE] += [name for name in others if name not in map(sheet_of, self.sheets)]
         self.leave_out([each for each in self.sheets[1:] if _is_a_plan(each, self.sheets[0])], "a budget or forecast")
-        main, longest = self.sheets[0], max(self.sheets, key=lambda each: len(each.source.rows))
-        if len(main.source.rows) <= min(MOST_ROWS_OF_A_SUMMARY, len(longest.source.rows) / TIMES_AS_LONG):
+        whole = [each for each in self.sheets if each.stands_alone] or self.sheets
+        main, longest = whole[0], max(whole, key=lambda each: len(each.source.rows))
+        times = 1 if sheet_of(main) in vocabulary.OVERVIEW else TIMES_AS_LONG
+        if len(main.source.rows) <= min(MOST_ROWS_OF_A_SUMMARY, len(longest.source.rows) / times):
             main = longest
         self.leave_out([each for each in self.sheets if each is not main and not main.is_like(each)], UNLIKE)
 

@@ -17,7 +17,7 @@ UNITS = {
     "year": Vocabulary("*year years yr fy *jahr annee ano anno jaar"),
     "period": Vocabulary("*period periode periodo poper per p time"),
 }
-FISCAL = Vocabulary("fy fiscal* gj geschaftsjahr")
+FISCAL = Vocabulary("fy fiscal* gj geschaftsjahr exercice ejercicio esercizio boekjaar")
 LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro", "tr", "el", "ru")
 _ENGLISH_MONTHS = {name.lower()[:size]: number for number, name in enumerate(MONTH_NAMES, 1) for size in (3, 4, 9)}
 _FILLERS = {"of", "de", "del", "st", "nd", "rd", "th", "er", "cy", "y", "ending", "commencing", "starting"}
@@ -26,6 +26,7 @@ _FILLERS |= {name.lower()[:size] for name in WEEKDAY_NAMES for size in (3, 9)}
 _TIME_OF_DAY = re.compile(
     r"[\sT]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|[+-]\d\d(:?\d\d)?)?", re.I
 )
+_FLAG = re.compile(r"\s*[\[(][epr][\])]$")  # estimated, provisional, revised
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 # The first day of a range, as pandas writes weeks; the date in "W01 (03.01.2022)".
 _DATE_WITHIN = re.compile(rf"({_DATE})\s*(?:[-–/]|to|bis)\s*(?:{_DATE})|\D*\d\d?\s*\(({_DATE})\)")
@@ -72,7 +73,7 @@ def without_time_of_day(cell: Cell) -> Cell:
 
 
 def _written(cell: Cell) -> str:
-    text = cell_text(without_time_of_day(cell))
+    text = _FLAG.sub("", cell_text(without_time_of_day(cell)))
     # Excel turns 10.2020 into the number 10.202, and 2020.10 into 2020.1.
     if re.fullmatch(r"\d\d?\.(19|20)\d", text):
         return text + "0"

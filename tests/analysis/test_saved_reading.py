@@ -32,6 +32,7 @@ def test_an_item_in_a_second_warehouse_renames_nothing(sales, report, tmp_path):
 def test_a_setting_overrules_the_saved_keys_and_the_summary_says_that_most_are_new(sales, report):
     update = xlclust.cluster_demand(sales, previous=report, keys=["Item", "Warehouse"])
     assert "Most series are new" in " ".join(update.sentences)
+    assert "still fits" not in " ".join(update.sentences)
 
 
 def test_data_in_another_layout_is_read_afresh_with_a_note(sales, report):

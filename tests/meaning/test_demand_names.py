@@ -68,6 +68,16 @@ def test_the_name_says_what_the_members_do(shapes, name):
     assert overview_of(shapes).Name == name
 
 
+@pytest.mark.parametrize(
+    ("case", "advice", "not_this"),
+    [("swells and ebbs", "Review often", "Automate"), ("up 4% on the year", "Automate", "Review often")],
+)
+def test_only_a_level_that_drifts_is_to_be_reviewed_often(case, advice, not_this):
+    treatment = overview_of(CASES[case][0])["Suggested treatment"]
+    assert advice in treatment
+    assert not_this not in treatment
+
+
 def one_cluster_of(series):
     """Its name, where volume parts it from some other series."""
     others = {f"other {at}": 1e9 * (STEADY + 5 * (at == T)) for at in range(10, 20)}

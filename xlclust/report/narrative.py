@@ -115,14 +115,15 @@ def _on_the_update(analysis: Analysis, noun: str) -> list[str]:
         return []
     moved, arrived, left = counted(len(changes.moved), noun), len(changes.arrived), len(changes.left)
     counts = f" Since the last run {moved} moved, {arrived:,} arrived and {left:,} left."
-    if analysis.kind == "demand" and 2 * arrived > len(changes.now):
+    if mostly_new := analysis.kind == "demand" and bool(changes.before) and 2 * arrived > len(changes.now):
         counts += " Most series are new to the model, and so have no overrides: check that the keys are as before."
     counts *= bool(changes.before and changes.now)
     if earlier := analysis.remembered:
         return [f"The model was rebuilt. {_on_the_rebuild(analysis, earlier)}{counts}"]
     reason = changes.reason_to_rebuild(analysis.model, analysis.clustering)
-    verdict = f"The model no longer fits, and should be rebuilt: {reason}." if reason else "The model still fits."
-    return [f"This is an update on the saved model.{counts} {verdict}"]
+    all_well = "" if mostly_new else " The model still fits."
+    verdict = f" The model no longer fits, and should be rebuilt: {reason}." if reason else all_well
+    return [f"This is an update on the saved model.{counts}{verdict}"]
 
 
 def _on_the_rebuild(analysis: Analysis, earlier: Model) -> str:

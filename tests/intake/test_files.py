@@ -153,7 +153,7 @@ def test_a_quotation_mark_that_swallows_rows_or_fields_is_refused(tmp_path, line
         panel(path)
 
 
-@pytest.mark.parametrize("heading", ["x,y,kind", "Name,x,y"])
+@pytest.mark.parametrize("heading", ["x,y,kind", "Name,x,y", "Country,x,y"])
 def test_a_heading_that_is_one_short_over_a_last_column_of_words(tmp_path, heading):
     (path := tmp_path / "table.csv").write_text(f"{heading}\na,1.5,2,u\nb,3.5,7,v\nc,4.5,4,u")
     assert table(path).variables == ["x", "y"]

@@ -80,9 +80,18 @@ def test_receipts_beside_issues_are_dropped(out, came):
     assert f'Left out as receipts ("{came}")' in found.notes[0]
 
 
-@pytest.mark.parametrize("names", [("Take out", "Dine in"), ("Outbound", "Inbound"), ("US", "IN")])
-def test_channels_and_countries_named_like_movements_are_kept(names):
-    assert len(panel(two_lines_each("Route", *names)).values) == 12
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Type", "Take out", "Dine in"),
+        ("Direction", "Outbound", "Inbound"),
+        ("Type", "Stock out", "In stock"),
+        ("Item type", "Sale", "Purchase"),
+        ("Promotion", "Out", "In"),
+    ],
+)
+def test_labels_that_only_sound_like_movements_are_kept(labels):
+    assert panel(two_lines_each(*labels)).total_read == 2 * VALUES.sum() + VALUES.size
 
 
 def test_a_segment_called_budget_is_kept_beside_one_that_is_no_measure():

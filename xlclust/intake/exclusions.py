@@ -13,7 +13,6 @@ from xlclust.intake import totals, vocabulary
 from xlclust.intake.lines import Lines
 from xlclust.intake.measures import other_measures
 from xlclust.intake.numbers import readings
-from xlclust.intake.roles import MOST_CLASSES, PROBED_CELLS
 from xlclust.limits import MOST_CELLS
 from xlclust.option_values import squashed
 from xlclust.periods.formats import UNITS
@@ -69,7 +68,7 @@ def excluded(lines: Lines, rules: Sequence[Rule], settings: Settings) -> Lines:
 
 def _receipts(lines: Lines, _: Settings) -> Bools:
     """Where a label such as Movement tells what came in from what went out."""
-    kinds = lines.labels[:, [len(set(column[:PROBED_CELLS])) <= MOST_CLASSES for column in lines.labels.T]]
+    kinds = lines.labels[:, [each in vocabulary.MOVEMENT and each not in vocabulary.ITEM for each in lines.headings]]
     came, went = (each_cell(kinds, words.is_all_of) for words in (vocabulary.RECEIPTS, vocabulary.ISSUES))
     return np.asarray((came > went)[:, (went > came).any(axis=0)].any(axis=1))
 

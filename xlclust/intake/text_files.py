@@ -16,7 +16,7 @@ import webencodings
 from xlclust.errors import InputError
 from xlclust.intake.grid import Grid, check_size
 from xlclust.intake.numbers import is_number
-from xlclust.intake.vocabulary import DESCRIPTION, names_a_key
+from xlclust.intake.vocabulary import DESCRIPTION, MARKET, names_a_key
 from xlclust.limits import MOST_TEXT_BYTES
 
 DELIMITERS = "\t;|,"
@@ -94,7 +94,8 @@ def _in_line_with_its_heading(grid: Grid, lengths: np.ndarray) -> Grid:
         return grid
     above, below = grid.cells[rows[heading], : width - 1], grid.cells[rows[heading + 1]]
     is_headed = lengths[heading] == width - 1 and None not in above and usual[heading + 1 :].all()
-    heads_the_keys = (names_a_key(above[0]) or above[0] in DESCRIPTION) and not is_number(below[0])
+    corner = grid.cells[rows[heading], 0]
+    heads_the_keys = not is_number(below[0]) and (names_a_key(corner) or corner in DESCRIPTION or corner in MARKET)
     no_mere_remark = last_filled.all() or (last_filled.mean() > 0.5 and is_number(below[width - 1]))
     if is_headed and not heads_the_keys and no_mere_remark and width > 2:
         cells = grid.cells.copy()  # R gives the row names no heading

@@ -55,8 +55,9 @@ MEASURES_HEADING = Vocabulary("figure* measure* metric* scenario version variabl
 RUNNING_TOTAL = Vocabulary("ytd qtd mtd cumul* cum kumul* running accumulated yeartodate")
 NOT_SALES = Vocabulary("prices purchas* receipts production supply returns stocks costs margins")
 COPY = Vocabulary("copy kopie copie backup bak old archive original raw")
-RECEIPTS = Vocabulary("goods stock in receipts? purchases? *eingang zugang einkauf entrees? entradas? compras?")
-ISSUES = Vocabulary("goods stock out issues? sales? *ausgang abgang verkauf sorties? salidas? ventas?")
+MOVEMENT = Vocabulary("movement* mvt transaction direction type bewegung* buchung* mouvement sens movimiento tipo")
+RECEIPTS = Vocabulary("goods in receipts? purchases? *eingang zugang einkauf entrees? entradas? compras?")
+ISSUES = Vocabulary("goods out issues? sales? *ausgang abgang verkauf sorties? salidas? ventas?")
 OVERVIEW = Vocabulary("pivot* summary overview dashboard ubersicht synthese resumen")
 RETURNS = Vocabulary("return* retour* cancel* backorder* promo*")
 FORECAST = Vocabulary("forecast* fcst fct fc plan planned budget bud aop target prognose prevision* presupuesto ppto")
@@ -71,12 +72,13 @@ _IDENTIFIER = Vocabulary(
 )
 CODE_ENDING = Vocabulary("cod cd num nbr nro number postal cep pin")
 _CATEGORY = Vocabulary("label name class cluster target region channel store")
-_MISSING = Vocabulary("n a k d v na nd nv nan null none nil tbd tbc missing unknown x")
+_MISSING = Vocabulary("n a na nan null none nil tbd tbc missing unknown x")
 
 
 def means_missing(cell: Cell) -> bool:
     """An error value, or a word that stands in for a number."""
-    return isinstance(cell, str) and (bool(re.match(r"#\w", cell)) or not words_of(cell) or _MISSING.is_all_of(cell))
+    marked = words_of(cell) in ((), ("k", "a"), ("n", "d"), ("n", "v"))
+    return isinstance(cell, str) and (marked or bool(re.match(r"#\w", cell)) or _MISSING.is_all_of(cell))
 
 
 def says_something(cell: Cell) -> bool:

@@ -102,6 +102,12 @@ def test_a_first_sheet_named_as_an_overview_gives_way_to_a_longer_one(name, rows
     assert len(read({name: TABLE, "Export": other}, read_table).values) == rows
 
 
+@pytest.mark.parametrize("names", [("Stores 19-22", "Stores 20-24"), ("FY2223", "FY2324")])
+def test_other_numbers_in_a_sheets_name_are_not_its_year(names):
+    found = read({name: months(12 * at, 12 * at + 12, headings=NAMES) for at, name in enumerate(names)})
+    assert (found.period_names[0], found.series.names[0]) == ("Jan (year 1)", f"{names[0]} / A-1")
+
+
 def test_a_sheet_that_sums_the_others_is_left_out():
     found = read({"Company": wide(values=2 * VALUES + 9), "North": wide(), "South": wide(values=VALUES + 9)})
     assert found.total_read == (2 * VALUES + 9).sum()

@@ -20,7 +20,8 @@ from xlclust.option_values import squashed
 from xlclust.periods.calendars import DATED, Calendar, Days, Months, NamedMonths, NumberedWeeks, rhythm_of
 from xlclust.settings import Settings
 
-_YEAR = re.compile(r"(?i)(?:FY ?|(?<!\d)(?=19|20))(\d{4}|(?<=[Y ])\d\d(?=-\d\d))(?:-(?:20)?\d\d)?(?!\d)")  # or FY22-23
+# 2024, FY2023-24 or FY23-24. Two digits are a year only in the last.
+_YEAR = re.compile(r"(?i)(?:FY ?)?(?<!\d)((?:19|20)\d\d|(?:(?<=FY)|(?<=FY ))\d\d(?=-\d\d))(?:-(?:20)?\d\d)?(?!\d)")
 LEAST_OVERLAP = 0.1  # the share of their periods from which two sheets run side by side, not one after the other
 
 

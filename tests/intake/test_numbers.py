@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.intake.reading import panel, wide
 from xlclust import InputError
 from xlclust.intake.numbers import read_numbers
 
@@ -33,6 +34,9 @@ def test_numbers_as_they_are_written(cells, expected):
 )
 def test_anything_else_is_unreadable(cell):
     assert list(np.isnan(read(["1.5", cell]))) == [False, True]
+    rows = wide()
+    rows[1][5], rows[2][5] = None, cell
+    assert list(panel(rows).series.faults) == [1]  # an empty cell is no fault
 
 
 def test_one_typo_does_not_decide_the_decimal_mark():

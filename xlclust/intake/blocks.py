@@ -158,8 +158,8 @@ def _header_position(grid: Grid, rows: Ints) -> int | None:
             wider = [later for later in wider if later <= position + 2]
         outdone = any(_is_wording(grid.cells[rows[later]]) or 0.6 * widths[later] > widths[position] for later in wider)
         # A title whose commas cut it into more cells than the table under it has.
-        below = grid.filled[rows[position + 1 : position + PROBED_ROWS]].any(axis=0).sum()
-        overhangs = first_data == position + 2 and widths[position] > below == widths[position + 1]
+        body, after_one = rows[position + 1 : position + PROBED_ROWS], first_data == position + 2
+        overhangs = after_one and widths[position] > grid.filled[body].any(axis=0).sum() == widths[position + 1]
         if not (outdone or overhangs):
             return int(position)
     return None
@@ -193,7 +193,7 @@ def _without_page_headings(band: Block) -> Block:
         set_apart = rows[at] - rows[max(at - len(title) - 1, 0)] > len(title) + 1
         if set_apart and (named or 2 * len(page & seen) > len(page)):
             break
-        dropped += [*title[::-1] * int(set_apart), rows[at]]
+        dropped += [*title[::-1], rows[at]] if set_apart else [rows[at]]
         seen |= page
     note = f"The headings are repeated in {grid.rows_named(dropped)}, which was left out."
     return replace(band, rows=rows[~np.isin(rows, dropped)], notes=(note,)) if dropped else band

@@ -118,8 +118,8 @@ def _likely_columns(block: Block) -> list[int]:
             return True
         if any(heading in words for words in (vocabulary.QUANTITY, vocabulary.MEASURE, vocabulary.ITEM)):
             return False
-        few = position < LEADING_COLUMNS and len(distinct(block.column(column))[1]) <= MOST_PERIODS
-        return few or (names_a_period(heading) and not any(map(str.isdecimal, heading)))
+        named = names_a_period(heading) and not any(map(str.isdecimal, heading))
+        return named or (position < LEADING_COLUMNS and len(distinct(block.column(column))[1]) <= MOST_PERIODS)
 
     return [column for position, column in enumerate(block.headings) if could_be_periods(position, column)]
 

@@ -9,7 +9,7 @@ from xlclust.arrays import Bools, Floats, Ints
 from xlclust.cells import cell_text, each_cell, is_filled
 from xlclust.errors import InputError
 from xlclust.intake import vocabulary
-from xlclust.intake.lines import Lines, extents
+from xlclust.intake.lines import Lines
 from xlclust.intake.numbers import read_numbers
 from xlclust.settings import Settings, setting
 from xlclust.wording import counted
@@ -45,15 +45,19 @@ def without_receipts(owners: Ints, quantities: Floats) -> tuple[Floats, list[str
 
 def faulty_cells(lines: Lines) -> Bools:
     """A mark such as NA is no fault before a series begins or after it ends. Of the errors, only #N/A before."""
-    known, faulty = np.isfinite(lines.numbers), np.zeros(lines.numbers.shape, dtype=bool)
-    faulty[~known] = is_filled(lines.quantities[~known])
-    if faulty.any():
-        owners, periods = np.broadcast_arrays(lines.owners[:, None], lines.periods.numbers, known)[:2]
-        first, last = extents(owners[known], periods[known]).reindex(owners[faulty])[["first", "last"]].to_numpy().T
-        cells, periods = lines.quantities[faulty], periods[faulty]
-        marks = each_cell(cells, lambda cell: vocabulary.means_missing(cell) and cell_text(cell)[0] != "#")
-        inside = (first <= periods) & (periods <= last)
-        faulty[faulty.copy()] = ~(marks & ~inside | each_cell(cells, NOT_AVAILABLE.__contains__) & (periods < first))
+    known, unreadable = np.isfinite(lines.numbers), np.zeros(lines.numbers.shape, dtype=bool)
+    unreadable[~known] = is_filled(lines.quantities[~known])
+    if not unreadable.any():
+        return unreadable
+    owners, periods = np.broadcast_arrays(lines.owners[:, None], lines.periods.numbers, known)[:2]
+    first, last = np.full((2, owners.max() + 1), np.nan)
+    np.fmin.at(first, owners[known], periods[known].astype(float))
+    np.fmax.at(last, owners[known], periods[known].astype(float))
+    cells, owners, periods = lines.quantities[unreadable], owners[unreadable], periods[unreadable]
+    marks = each_cell(cells, lambda cell: vocabulary.means_missing(cell) and cell_text(cell)[0] != "#")
+    before, inside = periods < first[owners], (first[owners] <= periods) & (periods <= last[owners])
+    faulty = unreadable.copy()
+    faulty[unreadable] = ~(marks & ~inside | each_cell(cells, NOT_AVAILABLE.__contains__) & before)
     return faulty
 
 

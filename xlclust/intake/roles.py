@@ -64,7 +64,7 @@ def _probed_numbers(cells: Cells) -> Floats:
 
 
 def _is_a_date_part(heading: str, numbers: Floats) -> bool:
-    """Years of 2007 are, but not Years of 3, nor a product called Time."""
+    """Years of 2007 are, but not Years of 3, nor a product called Time. Mes and Mois are no plurals."""
     if not vocabulary.is_calendar_heading(heading) or (numbers % 1).any() or re.search("(?i)[ykhr]s$", heading):
         return False
     if heading in vocabulary.DATE:

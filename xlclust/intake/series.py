@@ -42,9 +42,8 @@ def describe_series(lines: Lines, settings: Settings) -> tuple[Series, list[str]
     names = [KEY_SEPARATOR.join(key) for key in zip(*parts, strict=True)] or ["All"] * len(firsts)
     if lines.period_place is None:
         for owner in np.flatnonzero(~is_filled(lines.labels[firsts][:, keys]).any(axis=1)).tolist():
-            names[owner] = (
-                lines.grid.rows_named([lines.rows[firsts[owner]]]).replace("row", "Row").replace("column", "Column")
-            )
+            place = lines.grid.rows_named([lines.rows[firsts[owner]]])
+            names[owner] = place[0].upper() + place[1:]
 
     measured = {lines.find([heading], option)[0]: option for option, heading in settings.measure_columns.items()}
     measures = {option: _means(lines, column, option, settings) for column, option in measured.items()}

@@ -122,9 +122,8 @@ def is_calendar_heading(heading: Cell) -> bool:
     """Such as Year or Week no, but not a series called M or W12."""
     words = [word for word in words_of(heading) if word not in _CALENDAR_DETAIL]
     kinds = (*UNITS.values(), DATE, _CALENDAR)
-    return (len("".join(words)) > 2 or heading in ("KW", "CW")) and all(
-        any(word in kind for kind in kinds) for word in words
-    )
+    is_a_word = len("".join(words)) > 2 or heading in ("KW", "CW")
+    return is_a_word and all(any(word in kind for kind in kinds) for word in words)
 
 
 def is_field_name(heading: Cell) -> bool:

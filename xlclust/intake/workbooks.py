@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from xlclust.errors import InputError, NoDataError
@@ -43,11 +43,12 @@ def _readable(grid: Grid, read: Callable[..., Data], failures: list[tuple[Block,
     """Failing all else, a sheet that is named as a time may hold a single period."""
     if grid.fault:
         raise grid.fault
-    for single, block in product((False, True) if vocabulary.names_a_time(grid.sheet) else (False,), candidates(grid)):
-        try:
-            yield read(block, single=single)
-        except NoDataError as failure:
-            failures.append((block, failure))
+    for single in (False, True):
+        for block in candidates(grid) if not single or vocabulary.names_a_time(grid.sheet) else ():
+            try:
+                yield read(block, single=single)
+            except NoDataError as failure:
+                failures.append((block, failure))
 
 
 class Workbook(Generic[Data]):

@@ -142,6 +142,13 @@ def test_the_summary_gives_last_years_change_and_next_years_outlook():
     np.testing.assert_array_equal(result.tables["ABC by XYZ"][list("XYZ")], counts)
 
 
+@pytest.mark.parametrize(("stopped", "said"), [(1, " 1 item needs attention."), (3, " 3 items need attention.")])
+def test_the_summary_counts_the_items_for_attention(stopped, said):
+    frame = promoted_brands()
+    frame.iloc[-stopped:, -3:] = 0
+    assert run(frame, **QUICK).sentences[0].endswith(said)
+
+
 def test_demand_that_stays_as_it_was_is_called_level():
     frame = frame_of({f"item {at}": (100 + at) * (1 + wave()) for at in range(12)})
     assert "level with the year before. Next year's forecast is level with that." in run(frame).sentences[0]

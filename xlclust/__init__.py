@@ -12,6 +12,7 @@ _HOMES = {
     "check_data": "xlclust.api",
     "Result": "xlclust.report.result",
     "KMeans": "xlclust.kmeans.estimator",
+    "Scaler": "xlclust.scaler",
     "XlclustError": "xlclust.basics.errors",
     "InputError": "xlclust.basics.errors",
     "ReportError": "xlclust.basics.errors",

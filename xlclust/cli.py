@@ -106,7 +106,7 @@ def _analyse(arguments: argparse.Namespace) -> str:
     if arguments.csv:
         result.save_csv(arguments.csv)
     notes = [f"Note: {note}" for note in (*result.notes, *left_alone)]
-    return "\n".join([f"{result.headline}.", *notes, f"Report: {report}"])
+    return "\n".join([f"{result.headline}.", *result.in_brief, *notes, f"Report: {report}"])
 
 
 def _check(arguments: argparse.Namespace) -> str:

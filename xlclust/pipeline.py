@@ -12,6 +12,7 @@ from xlclust.intake.finding.blocks import Block
 from xlclust.intake.grids.grid import Grid
 from xlclust.intake.histories.panel import read_panel
 from xlclust.intake.table import read_table
+from xlclust.intake.table.reading import Known
 from xlclust.model import overrides, policies
 from xlclust.model.model import Model
 from xlclust.model.overrides import Overrides
@@ -71,13 +72,27 @@ def _start(kind: RunKind, given: Settings) -> _Start:
 
 
 def _of_table(grids: Iterable[Grid], start: _Start) -> TableAnalysis:
-    table = read_table(grids, start.settings, start.columns_are_saved)
+    table = read_table(grids, start.settings, _known_of_a_table(start))
     return TableAnalysis(
         settings=start.settings,
         source=table.source,
         run=start.kind,
         reading_notes=[*table.notes, *start.notes],
         table=table,
+    )
+
+
+def _known_of_a_table(start: _Start) -> Known:
+    """A rebuild learns the answers and categories afresh."""
+    if not isinstance(start.kind, Update):
+        return Known(by_heading=start.columns_are_saved)
+    saved = start.kind.saved
+    assert saved.extent, "every table's model has one"
+    return Known(
+        by_heading=True,
+        codings=saved.table_reading.codings,
+        named_by=saved.table_reading.named_by,
+        ranges=dict(zip(saved.variables, zip(saved.extent.least, saved.extent.most, strict=True), strict=True)),
     )
 
 

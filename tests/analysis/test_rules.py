@@ -159,7 +159,7 @@ def test_when_a_model_no_longer_fits(wcss, moved, fresh_wcss, rows, settings, re
     before = {str(key): 1 for key in range(40)}
     now = before | {str(key): 2 for key in range(moved)} | {f"new {key}": 1 for key in range(20)}
     study = SimpleNamespace(fits={2: SimpleNamespace(wcss=fresh_wcss)})
-    clustering = SimpleNamespace(x=np.zeros(rows), fit=SimpleNamespace(k=2, wcss=wcss), study=study)
+    clustering = SimpleNamespace(x=np.zeros(rows), fit=SimpleNamespace(k=2, wcss=wcss), study=study, isolated=[])
     assert Changes(before, now).reason_to_rebuild(replace(SAVED, settings=Settings(**settings)), clustering) == reason
 
 

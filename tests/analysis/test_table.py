@@ -66,7 +66,7 @@ def test_the_other_tables_agree_with_a_calculation_by_hand(arrests):
 def test_the_report_counts_rows_and_keeps_the_skipped_ones(tmp_path):
     frame = IRIS.astype({"Sepal.Width": object})
     frame.iloc[[3, 9], 1] = None, "?"
-    book = openpyxl.load_workbook(xlclust.cluster_table(frame).save(tmp_path / "report.xlsx"))
+    book = openpyxl.load_workbook(xlclust.cluster_table(frame, missing="skip").save(tmp_path / "report.xlsx"))
     assert [summary_facts(book)[name] for name in ("Variables", "Rows", "Rows skipped", "Observations used")] == [
         4,
         150,
@@ -210,8 +210,8 @@ def test_degenerate_tables_give_a_report(frame, scale, tmp_path):
         (pd.concat([RUSPINI.iloc[:3]] * 4), {"k": 4}, "only 3 different rows"),
         (RUSPINI * 0, {}, "all the same|are the same"),
         (RUSPINI.iloc[:2], {}, "at least 3"),
-        (IRIS[["label"]], {}, "no column of numbers|no table"),
-        (IRIS, {"columns": "label"}, "does not hold numbers"),
+        (ARRESTS[["name"]], {}, "no column of numbers|no table"),
+        (IRIS.assign(id=[f"n{n}" for n in range(150)]), {"columns": "id"}, "neither numbers nor up to 50 short"),
         (IRIS, {"initial_centers": "1, 2; 3, 4"}, "2 numbers per centre, but there are 4"),
         (IRIS, {"features": "Trend"}, "does not apply"),
     ],

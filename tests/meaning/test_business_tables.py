@@ -111,10 +111,10 @@ def test_the_distance_between_centres_is_in_scaled_units(report):
     assert list(report.tables["Center distances"]["To 1"]) == pytest.approx([0, np.linalg.norm(first - second)])
 
 
-def test_a_row_with_a_blank_stays_out_but_has_its_nearest_cluster(customers):
+def test_a_row_that_is_skipped_for_a_blank_stays_out_but_has_its_nearest_cluster(customers):
     data = customers.copy()
     data.loc[[0, 299], "Units"] = np.nan
-    rows = xlclust.cluster_table(data, k=2).tables["Rows and Clusters"]
+    rows = xlclust.cluster_table(data, k=2, missing="skip").tables["Rows and Clusters"]
     assert rows.loc[[0, 299], ["Cluster", "Nearest cluster"]].to_numpy().tolist() == [
         ["Unclustered", 1],
         ["Unclustered", 2],
@@ -136,7 +136,7 @@ def test_a_value_ten_times_too_large_is_named_and_moves_no_other_row(load, row, 
     slipped.iloc[row, column] *= 10
     result = xlclust.cluster_table(slipped)
     assert list(labels(result).drop(row)) == list(labels(xlclust.cluster_table(clean)).drop(row))
-    assert any(f"Row {row + 2}:" in note and clean.columns[column] in note for note in result.notes)
+    assert any(f"Row {row + 2}, for {clean.columns[column]}" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("age", [400, -400])

@@ -106,7 +106,8 @@ def test_a_sentence_names_the_consensus_and_the_runner_up(voted):
     assert "The consensus of the indices is 2 clusters, with 10 votes, and their runner-up is 8, with 4." in reason(
         voted
     )
-    assert reason(voted) in voted.lines()
+    assert "The report uses 2 clusters, chosen from 2 to 8." in voted.lines()
+    assert "points" not in voted.text()
 
 
 @pytest.mark.parametrize(("ks", "at_an_end"), [(range(2, 9), False), (range(4, 9), True), (range(2, 5), True)])

@@ -99,7 +99,7 @@ SHARED = {
     ),
 }
 TABLE = SHARED | {
-    "Overview": ("Summary", ["Cluster", "Name", "Members", "Share of rows", "Representative"]),
+    "Overview": ("Summary", ["Cluster", "Name", "Members", "Share of rows", "Representative", "Rule"]),
     "Clusters": ("Clusters", [*CLUSTERS, "Murder", "Rape"]),
     "Scaled centers": ("Clusters", ["Cluster", "Name", "Murder", "Rape"]),
     "Rows and Clusters": ("Rows and Clusters", ROWS),
@@ -259,7 +259,7 @@ SHEETS = {
 }
 
 COUNTS = ["Variables", "Rows", "Rows skipped", "Observations used", "Clusters", "Structure", "Version"]
-TABLE_COUNTS = [*COUNTS[:3], "Rows set aside", *COUNTS[3:]]
+TABLE_COUNTS = [*COUNTS[:3], "Rows set aside", "Rows estimated", *COUNTS[3:]]
 READING = [
     "Series",
     "Periods read",

@@ -16,7 +16,7 @@ def distances_to_means(rows, labels):
 
 @pytest.fixture(scope="module")
 def with_a_gap():
-    return table_report(ARRESTS.assign(Assault=ARRESTS.Assault.mask(ARRESTS.name == "Arizona")), k=3)
+    return table_report(ARRESTS.assign(Assault=ARRESTS.Assault.mask(ARRESTS.name == "Arizona")), k=3, missing="skip")
 
 
 def test_each_row_has_its_own_distance_silhouette_and_input(with_a_gap):

@@ -34,7 +34,7 @@ def named_by(**deviations):
 def with_gaps():
     frame = stacked(ring(0, 0, 6), ring(30, 0, 14), ring(0, 30, 10)).assign(flat=7.5)
     frame.loc[[7, 8], "y"] = np.nan
-    return table_report(frame, k=3)
+    return table_report(frame, k=3, missing="skip")
 
 
 def test_the_headline_counts_rows_and_clusters():
@@ -123,11 +123,9 @@ def test_a_sentence_gives_the_share_of_variation_explained():
     assert f"They explain {explained:.0%} of the variation in what was clustered." in arrests().text()
 
 
-@pytest.mark.parametrize(
-    ("silhouette", "columns", "word"),
-    [(0.705, 12, "Strong"), (0.695, 12, "Reasonable"), (0.505, 4, "Reasonable"), (0.495, 4, "Weak")],
-)
-def test_structure_is_strong_above_a_silhouette_of_0_7_and_reasonable_above_0_5(silhouette, columns, word):
+@pytest.mark.parametrize(("silhouette", "word"), [(0.705, "Strong"), (0.695, "Reasonable")])
+def test_clusters_that_stand_apart_are_strong_above_a_silhouette_of_0_7(silhouette, word):
+    columns = 12
     labels = np.repeat([0, 1], [80, 40])
     noise = np.random.default_rng(0).normal(size=(120, columns)).clip(-2, 2)
 
@@ -138,6 +136,14 @@ def test_structure_is_strong_above_a_silhouette_of_0_7_and_reasonable_above_0_5(
     report = table_report(pd.DataFrame(rows(apart)).add_prefix("x"), k=2, scale="none")
     assert list(report.labels) == list(labels + 1)
     assert report.facts["Structure"] == word
+
+
+@pytest.mark.parametrize(("apart", "word"), [(4.4, "Reasonable"), (3.4, "Weak")])
+@pytest.mark.parametrize("columns", [1, 12])
+def test_structure_goes_by_the_gap_however_many_columns_dilute_the_silhouette(apart, columns, word):
+    rows = np.random.default_rng(0).normal(size=(1200, columns))
+    rows[:600, 0] += apart
+    assert table_report(pd.DataFrame(rows).add_prefix("x"), k=2, scale="none").facts["Structure"] == word
 
 
 def test_clusters_four_and_a_half_deviations_apart_overlap_a_little():

@@ -21,6 +21,7 @@ from xlclust.analysis.rules import Rule, Term, rules_for
 from xlclust.basics.arrays import Cells, Floats, Ints
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.layouts.reading import Reading
+from xlclust.intake.table.reading import TableReading
 from xlclust.kmeans.distances import cluster_means
 from xlclust.model.changes import Changes
 from xlclust.model.clustering import Clustering
@@ -30,6 +31,8 @@ from xlclust.model.model import Basis, ItemClasses, Model
 from xlclust.model.runs import Fresh, Rebuild, RunKind, Update
 from xlclust.model.typed import Typed, in_words, missing_from, typed_in_model, wording_of
 from xlclust.options.settings import Settings
+
+FEWEST_ROWS_TO_TEST = 30  # in a batch. Fewer often lie far from their centres by chance
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -114,6 +117,19 @@ class Analysis(ABC):
     def _reading(self) -> Reading | None:
         return None
 
+    @property
+    def _table_reading(self) -> TableReading:
+        return TableReading()
+
+    @property
+    def _is_a_batch(self) -> bool:
+        """Whether the items are only some to put in the saved clusters, and not the whole again."""
+        return False
+
+    @property
+    def _assignments_to_save(self) -> dict[str, Any]:
+        return self.assignments
+
     # The clusters
 
     @cached_property
@@ -129,6 +145,10 @@ class Analysis(ABC):
     def has_clusters(self) -> bool:
         """False if there is no model, or if overrides took every item out of the numbered clusters."""
         return isinstance(self.outcome, Modelled) and len(self.clustering.rows) > 0
+
+    @property
+    def has_diagnostics(self) -> bool:
+        return self.has_clusters and self.clustering.can_be_judged
 
     @property
     def geometry(self) -> Geometry:
@@ -152,12 +172,15 @@ class Analysis(ABC):
             centers=geometry.centers,
             spread=geometry.spread,
             scales=geometry.scales,
+            extent=geometry.extent,
+            typical_rows=geometry.typical_rows,
             names=wording.names,
             treatments=wording.treatments,
             names_as_built=wording.names_as_built,
             basis=self._basis,
-            assignments=self.assignments,
+            assignments=self._assignments_to_save,
             reading=self._reading,
+            table_reading=self._table_reading,
             item_classes=self._item_classes,
             fingerprints=self._fingerprints,
             biases=self.biases,
@@ -203,7 +226,7 @@ class Analysis(ABC):
         self._compute_diagnostics()
 
     def _compute_diagnostics(self) -> None:
-        if self.has_clusters:
+        if self.has_diagnostics:
             _ = self.clustering.study.vote
             _ = self.clustering.structure
             _ = self.clustering.stabilities
@@ -235,16 +258,29 @@ class Analysis(ABC):
             return self.has_clusters and self.why_afresh is None
         return self.is_update
 
+    @property
+    def k_was_chosen(self) -> bool:
+        """In this run, and not by the user or an earlier model."""
+        settings = self.settings
+        is_given = bool(settings.initial_centers) or (settings.k is not None and len(settings.k) == 1)
+        return not is_given and not self.keeps_earlier_clusters
+
     @cached_property
     def changes(self) -> Changes | None:
         if self.earlier is None or not self.has_clusters:
             return None
-        return Changes(before=self.earlier.assignments, now=self.assignments)
+        return Changes(before=self.earlier.assignments, now=self.assignments, is_a_batch=self._is_a_batch)
+
+    @property
+    def is_too_small_to_test_the_model(self) -> bool:
+        return not self.has_diagnostics or (self._is_a_batch and len(self.clusters) < FEWEST_ROWS_TO_TEST)
 
     @property
     def reason_to_rebuild(self) -> str:
         """At an update; empty if the saved model passes every test."""
         assert self.changes, "only an update is judged"
+        if self.is_too_small_to_test_the_model:
+            return ""
         return self.changes.reason_to_rebuild(self.model, self.clustering)
 
     @property

@@ -1,7 +1,7 @@
 """Each cluster's rule, in words and in the user's units."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Term:
     values: Floats  # of the clustered items
     is_share: bool = False
     handicap: float = 0  # for being hard to read, in units of a rule's score
+    words: Mapping[int, str] = field(default_factory=dict)  # for each of its values, where those stand for words
 
     def spelt(self, value: float) -> str:
         return f"{100 * value:,.10g}%" if self.is_share else f"{value:,.12g}"
@@ -74,6 +75,11 @@ def _most_telling(x: Floats, members: Bools) -> Ints:
 
 
 def _in_words(condition: Condition, term: Term) -> str:
+    words = [word for value, word in term.words.items() if condition.low <= value < condition.high]
+    if len(words) > 2:
+        return f"{term.label} is from {words[0]} to {words[-1]}"
+    if words:
+        return f"{term.label} is {' or '.join(words)}"
     if np.isinf(condition.low):
         return f"{term.label} under {term.spelt(condition.high)}"
     if np.isinf(condition.high):

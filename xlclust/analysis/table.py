@@ -11,19 +11,24 @@ from xlclust.analysis.base import Analysis
 from xlclust.analysis.profiles import Statistic, profiles_of
 from xlclust.analysis.rules import Term
 from xlclust.analysis.table_modeller import TableModeller
+from xlclust.analysis.table_variables import variables_of
 from xlclust.basics.arrays import Cells, Floats, Ints
 from xlclust.basics.cells import cell_text, is_filled
 from xlclust.basics.errors import InputError
+from xlclust.basics.limits import MOST_VARIABLES_FOR_MAHALANOBIS
 from xlclust.intake.table import Table
+from xlclust.intake.table.reading import TableReading
 from xlclust.kmeans.distances import silhouettes
-from xlclust.kmeans.scaling import Scaling, constant_columns, logarithms
+from xlclust.kmeans.estimating import nearest_by_known_values
+from xlclust.kmeans.scaling import constant_columns
+from xlclust.kmeans.whitening import clearly_better_k
 from xlclust.language.phrases import counted, listed, quoted
 from xlclust.model.model import UNCLUSTERED, ItemClasses
+from xlclust.model.preparation import Preparation
 from xlclust.model.runs import Update
-from xlclust.model.screening import screen, shifts_for
 
 MOST_ROWS_REMEMBERED = 200_000  # on the Model sheet
-MOST_ROWS_NAMED = 5  # in the notes
+MOST_ROWS_NAMED = 3  # in the notes
 LEAST_SHARE_OF_NUMBERS = 0.5  # that a row must have, to be given a nearest cluster. Set by judgement
 
 
@@ -52,17 +57,47 @@ class TableAnalysis(Analysis):
 
     @cached_property
     def values(self) -> Floats:
-        return self.table.values[self.clustering.rows]
+        """With the estimates of those that are missing."""
+        return self.geometry.complete(self.table.values[self.clustering.rows])
+
+    @property
+    def has_clusters(self) -> bool:
+        """The saved clusters are there, even if no row of a batch can go in one."""
+        return True
+
+    @property
+    def _table_reading(self) -> TableReading:
+        """A batch may lack the column of names, or be too small to tell it."""
+        return self.run.saved.table_reading if isinstance(self.run, Update) else self.table.reading
+
+    @cached_property
+    def _is_a_batch(self) -> bool:
+        if not isinstance(self.run, Update):
+            return False
+        before = self.run.saved.assignments
+        return 2 * len(before.keys() & self.assignments.keys()) <= len(before)
+
+    @property
+    def _assignments_to_save(self) -> dict[str, Any]:
+        if not (self.earlier and self._is_a_batch):
+            return self.assignments
+        both = {**self.earlier.assignments, **self.assignments}
+        return both if len(both) <= MOST_ROWS_REMEMBERED else self.assignments
 
     @cached_property
     def representatives(self) -> Ints:
         """Of rows with the same values, the one whose labels come first, wherever it stands in the input."""
-        no_demerits = np.zeros(len(self.values), dtype=int)
+        is_estimated = np.isin(self.clustering.rows, self.estimated_rows)
         chosen = []
-        for nearest in self.clustering.representatives(no_demerits):
-            equals = np.flatnonzero((self.values == self.values[nearest]).all(axis=1))
-            chosen.append(min(equals.tolist(), key=self._labels_at))
-        return np.array(chosen)
+        for nearest in self.clustering.representatives(demerits=is_estimated.astype(int)):
+            are_equal = (self.values == self.values[nearest]).all(axis=1) & (is_estimated == is_estimated[nearest])
+            chosen.append(min(np.flatnonzero(are_equal).tolist(), key=self._labels_at))
+        return np.array(chosen, dtype=int)
+
+    @cached_property
+    def estimated_rows(self) -> list[int]:
+        """Those that are in a cluster though they lack a value."""
+        return [row for row in self.table.estimated if row not in self.set_aside]
 
     def _labels_at(self, position: int) -> list[str]:
         """What a clustered row has in the columns that are not variables."""
@@ -71,7 +106,7 @@ class TableAnalysis(Analysis):
 
     @cached_property
     def _label_headings(self) -> list[str]:
-        return [heading for heading in self.table.columns if heading not in self.table.variables]
+        return [heading for heading in self.table.columns if heading not in self.table.clustered]
 
     @cached_property
     def assignments(self) -> dict[str, Any]:
@@ -84,7 +119,7 @@ class TableAnalysis(Analysis):
 
     @cached_property
     def set_aside(self) -> dict[int, str]:
-        """Why each row that has all its numbers is in no cluster."""
+        """Why each row that could be read is in no cluster."""
         reasons = {}
         for row in self.clustering.outliers.tolist():
             reasons[row] = f"Screened out: over {self.settings.outliers:g} robust standard deviations from a median."
@@ -94,10 +129,14 @@ class TableAnalysis(Analysis):
 
     def _strangest_value(self, row: int) -> str:
         """The variable on which a row lies farthest from its nearest centre, with its value."""
-        scaled = self.geometry.scaling.apply(self.table.values[[row]])[0]
-        center = self.geometry.centers[self.nearest[row] - 1]
-        column = int(np.abs(scaled - center).argmax())
+        scaled = self.geometry.scaling.by_column(self.table.values[[row]])
+        center = self._centers_by_column[nearest_by_known_values(scaled, self._centers_by_column)]
+        column = int(np.nanargmax(np.abs(scaled - center)))
         return f"{self.table.variables[column]} ({self.table.values[row, column]:,.15g})"
+
+    @cached_property
+    def _centers_by_column(self) -> Floats:
+        return self.geometry.scaling.unwhitened(self.geometry.centers)
 
     @cached_property
     def nearest(self) -> Cells:
@@ -106,12 +145,11 @@ class TableAnalysis(Analysis):
         None for the other rows, for totals, and for rows with too few values.
         """
         rows = np.flatnonzero(self.clusters == UNCLUSTERED)
-        x = self.geometry.scaling.apply(self.table.values[rows])
+        x = self.geometry.scaling.by_column(self.table.values[rows])
         has_enough = np.isfinite(x).mean(axis=1) >= LEAST_SHARE_OF_NUMBERS
         placeable = has_enough & ~np.isin(rows, self.table.totals)
-        squared_distances = [np.nansum((x[placeable] - center) ** 2, axis=1) for center in self.geometry.centers]
         nearest = np.full(len(self.clusters), None)
-        nearest[rows[placeable]] = (np.argmin(squared_distances, axis=0) + 1).tolist()
+        nearest[rows[placeable]] = (nearest_by_known_values(x[placeable], self._centers_by_column) + 1).tolist()
         return nearest
 
     @property
@@ -122,16 +160,29 @@ class TableAnalysis(Analysis):
         if logged:
             said.append(f"Logarithms were taken of the heavily skewed {listed(logged, most=30)}.")
 
-        isolated = np.sort(self.clustering.isolated)
-        named = isolated[:MOST_ROWS_NAMED]
-        for row, name in zip(named.tolist(), self.names_of(named), strict=True):
-            where = self._row_title(row)
-            if name != where:
-                where += f" ({name})"
-            said.append(f"{where}: {self.set_aside[row]}")
-        if len(isolated) > len(named):
-            said.append(f"{counted(len(isolated) - len(named), 'more row')} set aside likewise: see the Note column.")
+        isolated = np.sort(self.clustering.isolated).tolist()
+        if isolated:
+            rows = [
+                f"{self._title_and_name(row)}, for {self._strangest_value(row)}" for row in isolated[:MOST_ROWS_NAMED]
+            ]
+            if len(isolated) > MOST_ROWS_NAMED:
+                rows.append(f"and {len(isolated) - MOST_ROWS_NAMED:,} more, which the Note column marks")
+            said.append(f"Set aside as far from every other row: {'; '.join(rows)}.")
         return said
+
+    def _title_and_name(self, row: int) -> str:
+        title = self._row_title(row)
+        name = self._name_of(row)
+        return title if name == title else f"{title} ({name})"
+
+    @cached_property
+    def k_for_mahalanobis(self) -> int | None:
+        """A number of clusters at which that distance would fit clearly better, if there is one."""
+        if self.settings.distance == "mahalanobis" or self.is_update or self.table.category_columns:
+            return None
+        if len(self.table.variables) > MOST_VARIABLES_FOR_MAHALANOBIS:
+            return None
+        return clearly_better_k(self.clustering.x, self.clustering.fit.labels, self.settings.seed)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -139,8 +190,9 @@ class TableAnalysis(Analysis):
         outliers = len(self.clustering.outliers)
         if outliers:
             notes.append(f"{counted(outliers, 'row')} screened out as outliers before the fit.")
-        constant = list(compress(self.table.variables, constant_columns(self.values)))
-        if constant and not self.is_update:  # in an update it still counts, since the saved centres differ in it
+        # In an update a constant column still counts, since the saved centres differ in it.
+        constant = [] if self.is_update else list(compress(self.table.variables, constant_columns(self.values)))
+        if constant:
             notes.append(f"The same in every row, and so of no effect: {quoted(constant)}.")
         return notes
 
@@ -161,9 +213,8 @@ class TableAnalysis(Analysis):
         rows = self.modeller.usable_rows
         values = self.table.values[rows]
         # The scale is found as for a fit, without the isolated rows. They still get a silhouette.
-        shifts = shifts_for(values, settings)
-        screening = screen(logarithms(values, shifts), replace(settings, outliers=None))
-        x = Scaling.of(values[screening.kept], settings.scale, shifts).apply(values)
+        preparation = Preparation.of("table", values, replace(settings, outliers=None), self.table.category_columns)
+        x = preparation.scaling.apply(preparation.complete(values))
 
         labelled = is_filled(labels[rows])
         names, codes = np.unique(labels[rows][labelled], return_inverse=True)
@@ -175,7 +226,10 @@ class TableAnalysis(Analysis):
 
     @property
     def _rule_terms(self) -> list[Term]:
-        return [Term(name, values) for name, values in zip(self.table.variables, self.values.T, strict=True)]
+        return [
+            Term(variable.heading, np.round(values) if variable.words else values, words=variable.words)
+            for variable, values in zip(variables_of(self.table), self.values.T, strict=True)
+        ]
 
     @cached_property
     def profiles(self) -> list[Statistic]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlclust.analysis.modelling import Modeller, spans_two_clusters
 from xlclust.analysis.table_names import cluster_names
+from xlclust.analysis.table_variables import variables_of
 from xlclust.basics.arrays import Floats, Ints
 from xlclust.basics.errors import InputError
 from xlclust.intake.table import Table
@@ -34,7 +35,7 @@ class TableModeller(Modeller):
         rows = np.flatnonzero(table.usable)
         place = table.source.grid.name
         if len(rows) < FEWEST_ROWS:
-            message = f"Clustering needs at least {FEWEST_ROWS} complete rows, but {place} has {len(rows)}."
+            message = f"Clustering needs at least {FEWEST_ROWS} usable rows, but {place} has {len(rows)}."
             if table.skipped:
                 first_reason = next(iter(table.skipped.values()))
                 message += f" {first_reason}"
@@ -47,19 +48,21 @@ class TableModeller(Modeller):
         return rows[in_order_of_value(table.values[rows])]
 
     def predict(self, saved: Model) -> Clustering:
-        return saved.predict(self.table.values, self.usable_rows)
+        rows = np.flatnonzero(self.table.usable)
+        return saved.predict(self.table.values, rows[in_order_of_value(self.table.values[rows])])
 
     def fit(self) -> Fitted:
         return self._fit(choose=None)
 
     def names(self, fitted: Fitted) -> list[str]:
         clustering = fitted.clustering
-        x = clustering.x
+        values = fitted.geometry.complete(self.table.values[clustering.rows])
+        x = fitted.geometry.scaling.by_column(values)
         labels = clustering.fit.labels
         deviations = np.where(constant_columns(x), np.inf, x.std(axis=0))  # a constant column has no offset
         offsets = (cluster_means(x, labels) - x.mean(axis=0)) / deviations
-        means = cluster_means(self.table.values[clustering.rows], labels)
-        return cluster_names(self.table.variables, offsets, means)
+        shares = clustering.fit.sizes / len(labels)
+        return cluster_names(variables_of(self.table), offsets, cluster_means(values, labels), shares)
 
     def positions_in(self, earlier: Model) -> Ints:
         """Rows need not have names, so it is where the earlier model would put them."""
@@ -81,7 +84,10 @@ class TableModeller(Modeller):
 
     def _fit(self, choose: Chooser | None) -> Fitted:
         variables = tuple(self.table.variables)
-        return Geometry.fit("table", variables, self.table.values, self.usable_rows, self.settings, choose)
+        table = self.table
+        return Geometry.fit(
+            "table", variables, table.values, self.usable_rows, self.settings, choose, categories=table.category_columns
+        )
 
 
 def in_order_of_value(values: Floats) -> Ints:
@@ -93,7 +99,7 @@ def in_order_of_value(values: Floats) -> Ints:
     ranks: Ints = np.zeros(count, dtype=np.int64)
     for column in values.T:
         ranks = _dense_ranks(ranks * count + _dense_ranks(column))
-        if ranks.max() == count - 1:
+        if ranks.max(initial=-1) == count - 1:
             break
     return np.argsort(ranks, kind="stable")
 

@@ -9,6 +9,9 @@ MOST_PERIODS_AHEAD = 1_000  # of a forecast, and of a lead time
 MOST_CLUSTERS = 100
 MOST_ROWS = 1_048_570  # of a table: a sheet's rows, less the report's headings
 MOST_VARIABLES = 1_000
+MOST_VARIABLES_FOR_MAHALANOBIS = 100
+MOST_CATEGORIES = 50  # in a column of words that is clustered
+LONGEST_CATEGORY = 200  # letters
 MOST_TEXT_BYTES = 300_000_000
 MOST_UNPACKED_BYTES = 1_000_000_000
 

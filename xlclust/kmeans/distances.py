@@ -9,6 +9,9 @@ from xlclust.runtime.threads import in_parallel
 
 ROWS_PER_JOB = 500
 FEWEST_SAMPLED_MEMBERS = 50
+# Separations, at which about 2% and 0.3% of two normal clusters lie across their border.
+DISTINCT = 2
+APART = 2.7
 
 
 def _for_kernels(values: Floats) -> Floats:
@@ -47,6 +50,11 @@ def cluster_means(x: Floats, labels: Ints, k: int | None = None) -> Floats:
 
 def separations(x: Floats, labels: Ints) -> Floats:
     """Each cluster's distance to its closest neighbour, over the sum of their standard deviations in that direction."""
+    return separations_of_pairs(x, labels).min(axis=1)
+
+
+def separations_of_pairs(x: Floats, labels: Ints) -> Floats:
+    """Clusters by clusters, and infinite on the diagonal."""
     labels = np.unique(labels, return_inverse=True)[1]
     centers = cluster_means(x, labels)
     # Projections on the line between two centres are left multiplied by its length, so `apart` is squared to match.
@@ -54,7 +62,7 @@ def separations(x: Floats, labels: Ints) -> Floats:
     towards_others = along_centers - along_centers[np.arange(len(x)), labels, None]  # rows by clusters
     deviations = np.sqrt(cluster_means(towards_others**2, labels))
     apart = distances(centers, centers) ** 2 + np.diag(np.full(len(centers), np.inf))
-    return (apart / (deviations + deviations.T + 1e-12)).min(axis=1)
+    return apart / (deviations + deviations.T + 1e-12)
 
 
 def silhouettes_from_sums(sums: Floats, labels: Ints, sizes: Ints, own_size: Ints) -> Floats:

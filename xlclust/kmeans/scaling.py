@@ -1,10 +1,11 @@
 """Column scaling that can be stored, applied to new rows and undone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from xlclust.basics.arrays import Bools, Floats
+from xlclust.basics.arrays import Bools, Floats, Ints
 from xlclust.runtime.sampling import sample_rows
 
 # By how much likelier, in nats a row, a column must be as log-normal than as normal.
@@ -16,6 +17,8 @@ SHARE_WITH_CLEAR_GAIN = 1 / 3
 
 MOST_SHARE_NEGATIVE = 0.3
 STRAY_NEGATIVES = 0.03  # a share that is overlooked
+SMALL_NEGATIVES = 1 / 3  # their mean size over that of the positive values
+LONG_TAIL = 4  # the 95th percentile over the median. A normal cloud's positive part has at most 2.9
 FEWEST_AMOUNTS = 8  # different ones
 ROWS_PER_SLIP = 200
 ROWS_TO_JUDGE = 20_000
@@ -48,12 +51,10 @@ def _gains_and_shift(column: Floats) -> tuple[float, float, float]:
 
     The gain is the log-likelihood ratio a row of log-normal to normal: log(sd of amounts / sd of logs) - mean of logs.
     """
+    column = column[np.isfinite(column)]
     amounts = np.sort(np.abs(column[column != 0]))
     amounts = amounts[: len(amounts) - 1 - len(amounts) // ROWS_PER_SLIP]  # a slip or two must not decide
-    negative = (column < 0).mean()
-    # Returns are as large as sales. Small negatives are rather a group that lies around zero.
-    around_zero = negative > MOST_SHARE_NEGATIVE or (negative > STRAY_NEGATIVES and -column.min() < column.mean())
-    if len(np.unique(amounts)) < FEWEST_AMOUNTS or around_zero:
+    if len(np.unique(amounts)) < FEWEST_AMOUNTS or _lies_around_zero(column):
         return -np.inf, -np.inf, 0
     first_decile = amounts[len(amounts) // 10]
     first_percentile = amounts[len(amounts) // 100]
@@ -64,6 +65,22 @@ def _gains_and_shift(column: Floats) -> tuple[float, float, float]:
     if as_two > 0:
         return as_one, as_two, float(shift)
     return as_two, as_two, float(shift)  # any gain as one group was feigned
+
+
+def _lies_around_zero(column: Floats) -> bool:
+    """Whether its negative values are the tail of a cloud, which logarithms would tear open at zero.
+
+    Returns are as large as sales, and the sales beside them are skewed.
+    """
+    negatives = -column[column < 0]
+    positives = column[column > 0]
+    if len(negatives) <= STRAY_NEGATIVES * len(column):
+        return False
+    if len(negatives) > MOST_SHARE_NEGATIVE * len(column) or len(positives) == 0:
+        return True
+    are_small = negatives.max() < column.mean() or negatives.mean() < SMALL_NEGATIVES * positives.mean()
+    median, high = np.quantile(positives, [0.5, 0.95])
+    return bool(are_small or high < LONG_TAIL * median)
 
 
 def shifts_for_logarithms(x: Floats) -> Floats:
@@ -82,25 +99,40 @@ class Scaling:
     offset: Floats
     divisor: Floats
     shifts: Floats = field(default_factory=lambda: np.zeros(0))  # see `logarithms`
+    whitening: Floats | None = None  # for Mahalanobis distance: see whitening.py
 
     @classmethod
-    def of(cls, x: Floats, kind: str, shifts: Floats | None = None) -> "Scaling":
-        """`kind` is none, center, or else to standardise with the n - 1 deviation. A constant column becomes 0."""
+    def of(cls, x: Floats, kind: str, shifts: Floats | None = None, categories: Sequence[Ints] = ()) -> "Scaling":
+        """`kind` is none, center, or else to standardise with the n - 1 deviation. A constant column becomes 0.
+
+        The 0/1 columns in each of `categories` share a divisor, so that together they vary as much as one column.
+        """
         shifts = np.zeros(0) if shifts is None else shifts
         x = logarithms(x, shifts)
         constant = constant_columns(x)
         offset = np.zeros(x.shape[1]) if kind == "none" else np.where(constant, x[0], x.mean(axis=0))
         if kind in ("none", "center") or len(x) < 2:
-            divisor = np.ones(x.shape[1])
-        else:
-            divisor = np.where(constant, 1.0, x.std(axis=0, ddof=1))
-        return cls(offset=offset, divisor=divisor, shifts=shifts)
+            return cls(offset=offset, divisor=np.ones(x.shape[1]), shifts=shifts)
+        deviations = np.where(constant, 0.0, x.std(axis=0, ddof=1))
+        for columns in categories:
+            deviations[columns] = np.linalg.norm(deviations[columns])
+        return cls(offset=offset, divisor=np.where(deviations > 0, deviations, 1.0), shifts=shifts)
 
-    def apply(self, x: Floats) -> Floats:
+    def by_column(self, x: Floats) -> Floats:
+        """Without any whitening, which mixes the columns."""
         return np.ascontiguousarray((logarithms(x, self.shifts) - self.offset) / self.divisor, dtype=float)
 
+    def apply(self, x: Floats) -> Floats:
+        return self.whitened(self.by_column(x))
+
+    def whitened(self, scaled: Floats) -> Floats:
+        return scaled if self.whitening is None else scaled @ self.whitening
+
+    def unwhitened(self, scaled: Floats) -> Floats:
+        return scaled if self.whitening is None else scaled @ np.linalg.inv(self.whitening)
+
     def undo(self, scaled: Floats) -> Floats:
-        x = scaled * self.divisor + self.offset
+        x = self.unwhitened(scaled) * self.divisor + self.offset
         for column in np.flatnonzero(self.shifts):
             x[:, column] = np.sign(x[:, column]) * np.expm1(np.abs(x[:, column])) * self.shifts[column]
         return x
@@ -108,6 +140,6 @@ class Scaling:
 
 def constant_columns(x: Floats) -> Bools:
     """Columns that differ by no more than rounding, which standardising would blow up into a variable."""
-    low = x.min(axis=0)
-    high = x.max(axis=0)
+    low = np.fmin.reduce(x, axis=0)
+    high = np.fmax.reduce(x, axis=0)
     return high - low <= 1e-14 * np.maximum(-low, high)

@@ -19,7 +19,8 @@ READINGS = {0.85: "Very stable", STABLE: "Stable", DOUBTFUL: "Doubtful", 0.0: "U
 def stabilities(x: Floats, labels: Ints, k: int, search: Search) -> Floats:
     """Each cluster's mean Jaccard overlap with the most similar cluster of a bootstrap sample, fitted afresh.
 
-    The overlap is the rows in both over the rows in either, counting once each row that was drawn.
+    The overlap is the rows in both over the rows in either, counting once each row that was drawn. A single row
+    has none: whenever it is drawn it agrees with itself.
     """
     fitted = len(np.unique(labels))
     if fitted == 1:
@@ -37,7 +38,8 @@ def stabilities(x: Floats, labels: Ints, k: int, search: Search) -> Floats:
 
     jaccards = np.array(in_parallel(overlaps, range(RESAMPLES)))
     seen = np.isfinite(jaccards).sum(axis=0)
-    return np.where(seen > 0, np.nansum(jaccards, axis=0) / np.maximum(seen, 1), np.nan)
+    can_be_judged = (seen > 0) & (np.bincount(labels, minlength=k) > 1)
+    return np.where(can_be_judged, np.nansum(jaccards, axis=0) / np.maximum(seen, 1), np.nan)
 
 
 def reading(stability: float) -> str | None:

@@ -1,5 +1,6 @@
 """The fits at every k in a range and the evidence for choosing among them, each computed when first asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +18,7 @@ from xlclust.kmeans.weighted_vote import Panel
 from xlclust.runtime.progress import announce
 from xlclust.runtime.sampling import sample_rows
 
-MOST_MIXTURES = 15  # values of k at which one is fitted
+MOST_MIXTURES = 30  # values of k at which one is fitted
 FEWEST_SAMPLED_MEMBERS = 2
 MOST_CELLS_SIMULATED = 200_000
 FEWEST_ROWS_SIMULATED = 300
@@ -42,11 +43,13 @@ class Sample:
 
     @cached_property
     def x(self) -> Floats:
-        return self.study.x[self.rows]
+        if self.study.redraw is None:
+            return self.study.x[self.rows]
+        return self.study.redraw(self.rows)
 
     @cached_property
     def fits(self) -> dict[int, Fit]:
-        if len(self.rows) == len(self.study.x):
+        if len(self.rows) == len(self.study.x) and self.study.redraw is None:
             return self.study.fits_and_next
         return {k: fit_from(self.x, fit.centers, self.study.search) for k, fit in self.study.fits_and_next.items()}
 
@@ -59,6 +62,7 @@ class Study:
     sample_size: int
     references: int
     settled: Fit | None = None  # the fit in use at its k, where that was made first
+    redraw: Callable[[Ints], Floats] | None = None  # gives those rows of `x` with plausible draws for any estimates
 
     def with_settled(self, fit: Fit) -> "Study":
         """The same study if the fit is one of its own, so that nothing is computed twice."""
@@ -66,6 +70,11 @@ class Study:
         if already_fitted.get(fit.k) is fit:
             return self
         return replace(self, settled=fit)
+
+    def turned(self, matrix: Floats) -> "Study":
+        """A study of the rows times a matrix."""
+        redraw = self.redraw
+        return replace(self, x=self.x @ matrix, settled=None, redraw=redraw and (lambda rows: redraw(rows) @ matrix))
 
     @cached_property
     def _distinct(self) -> int:
@@ -135,7 +144,7 @@ class Study:
     def is_sound(self, k: int) -> bool:
         """No cluster is unstable, and most are stable."""
         found = self.stabilities(self.fits[k])
-        return bool(found.min() >= DOUBTFUL and np.mean(found >= STABLE) > 0.5)
+        return bool((found >= DOUBTFUL).all() and np.mean(found >= STABLE) > 0.5)
 
     @cached_property
     def has_structure(self) -> bool:

@@ -5,8 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from xlclust.basics.arrays import Bools, Floats, Ints
-from xlclust.kmeans.distances import cluster_means, distances, distances_to_own_center, mean_by_cluster, nearest_centers
+from xlclust.kmeans.distances import (
+    cluster_means,
+    distances,
+    distances_to_own_center,
+    mean_by_cluster,
+    nearest_centers,
+    separations_of_pairs,
+)
 from xlclust.kmeans.fitting import Fit, Search, best_fit, count_distinct_rows
+from xlclust.kmeans.structure import EVEN_SEPARATION
 from xlclust.language.phrases import counted, listed
 
 MAD_TO_DEVIATION = 1.4826  # a normal distribution's standard deviation over its median absolute deviation
@@ -69,13 +77,18 @@ def split_loose(x: Floats, fit: Fit, most_times_overall: float, search: Search) 
 
 
 def merge_close(x: Floats, fit: Fit, least_times_radii: float) -> tuple[Fit, list[str]]:
-    """Merge the closest pair while its distance is too small for its root-mean-square radii. Two clusters remain."""
+    """Merge the closest pair while its distance is too small for its root-mean-square radii. Two clusters remain.
+
+    A radius grows with the number of columns, and with each merger. So a pair with a gap between them is never merged,
+    or one cluster would swallow all the rest.
+    """
     steps = []
     while fit.k > 2:
         first, second = np.triu_indices(fit.k, 1)
         radii = np.sqrt(_spreads(x, fit))
         apart = np.maximum(distances(fit.centers, fit.centers)[first, second], 1e-300)
         closeness = (radii[first] + radii[second]) / apart
+        closeness[separations_of_pairs(x, fit.labels)[first, second] > EVEN_SEPARATION] = 0
         pair = closeness.argmax()
         if closeness[pair] * least_times_radii <= 1:
             break

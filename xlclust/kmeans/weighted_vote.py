@@ -1,7 +1,7 @@
 """The weighted vote that settles the number of clusters of a table."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from xlclust.kmeans.vote import Vote
@@ -39,17 +39,20 @@ class Panel:
     def points(self) -> Counter[int]:
         return sum((Counter({k: POINTS[name]}) for name, k in self.choices.items() if k), Counter())
 
-    def ranked(self, most: int) -> list[int]:
+    def ranked(self, possible: Sequence[int]) -> list[int]:
         """Only numbers that an index voted for. Their votes break a tie in points."""
         points = self.points
-        supported = [k for k, _ in self.vote.tally if k <= most]
-        return sorted(supported, key=lambda k: -points[k]) or [min(self.mixtures)]
+        supported = [k for k, _ in self.vote.tally if k in possible]
+        return sorted(supported, key=lambda k: -points[k]) or [possible[0]]
 
-    def choice(self, most: int, is_sound: Callable[[int], bool]) -> int:
-        """The first in rank, unless it is unsound and one near it, in points or in number, is not."""
+    def choice(self, possible: Sequence[int], is_sound: Callable[[int], bool]) -> int:
+        """The first in rank, unless it is unsound and one near it, in points or in number, is not.
+
+        Many clusters are seldom all stable, so a number that also won the plain vote stands.
+        """
         points = self.points
-        ranked = self.ranked(most)
-        near = [k for k in ranked if points[k] >= NEAR_IN_POINTS * points[ranked[0]] or abs(k - ranked[0]) == 1]
-        if len(near) == 1:
-            return near[0]  # without the costly test
-        return next(filter(is_sound, near), near[0])
+        first, *others = self.ranked(possible)
+        near = [k for k in others if points[k] >= NEAR_IN_POINTS * points[first] or abs(k - first) == 1]
+        if not near or first == self.vote.tally[0][0]:
+            return first
+        return next(filter(is_sound, [first, *near]), first)

@@ -7,14 +7,18 @@ import numpy as np
 
 from xlclust.basics.arrays import Floats, Ints
 from xlclust.basics.errors import InputError
+from xlclust.basics.limits import MOST_VARIABLES_FOR_MAHALANOBIS, check_count
 from xlclust.kmeans import defaults, tidying
 from xlclust.kmeans.distances import cluster_means
 from xlclust.kmeans.fitting import Fit, best_fit, count_distinct_rows, fit_from
+from xlclust.kmeans.looking_ahead import range_worth_searching
 from xlclust.kmeans.scaling import Scaling
 from xlclust.kmeans.study import Study
 from xlclust.kmeans.weighted_vote import POINTS
+from xlclust.kmeans.whitening import whitening_for
 from xlclust.model.clustering import Clustering, search_of, study_of
 from xlclust.model.holding import held_still
+from xlclust.model.preparation import Preparation, redrawing
 from xlclust.options.settings import Settings, setting
 
 # The analysis' own way to a fit, from the study and the rows that it is of; and the reason in words.
@@ -22,9 +26,12 @@ Chooser = Callable[[Study, Ints], tuple[Fit, str]]
 
 
 def build_clusters(
-    rows: Ints, x: Floats, scaling: Scaling, settings: Settings, noun: str, choose: Chooser | None
-) -> Clustering:
-    """The rows must not be all alike. `noun` is what the user calls them."""
+    rows: Ints, values: Floats, preparation: Preparation, settings: Settings, noun: str, choose: Chooser | None
+) -> tuple[Clustering, Scaling]:
+    """The rows must not be all alike. `noun` is what the user calls them. The scaling gains any whitening."""
+    scaling = preparation.scaling
+    members = preparation.bounds.apply(preparation.complete(values))
+    x = scaling.apply(members)
     start = settings.initial_centers
     if start:
         _check_start(start, settings, x.shape[1])
@@ -34,7 +41,17 @@ def build_clusters(
             f"{setting('initial_centers' if start else 'k')} asks for {ks[0]} clusters, but only {distinct} different "
             f"{noun} can be clustered. Choose {distinct} or fewer."
         )
-    study, reason = study_of(x, ks, settings), "It was set by the user."
+    if not (start or settings.k or choose):
+        ks = range_worth_searching(x, ks, settings.seed)
+
+    if settings.distance == "mahalanobis":
+        remedy = f"Set {setting('columns')} to fewer, or {setting('distance')} to euclidean."
+        check_count(x.shape[1], "variables for Mahalanobis distance", MOST_VARIABLES_FOR_MAHALANOBIS, remedy)
+        scaling = replace(scaling, whitening=whitening_for(x, ks, settings.seed))
+        x = scaling.apply(members)
+
+    study = study_of(x, ks, settings, redrawing(values, preparation.typical_rows, scaling, settings.seed))
+    reason = "It was set by the user."
     if start:
         fit = fit_from(x, scaling.apply(np.array(start)), study.search).largest_first()
     elif choose:
@@ -46,7 +63,17 @@ def build_clusters(
     study = study.with_settled(fit)
     tidied, steps = _tidied(x, fit, settings)
     reason += f" That was {fit.k}, before the steps that the Summary's notes list." if steps else ""
-    return Clustering(rows, x, tidied, study, reason, tidying=steps)
+    clustering = Clustering(
+        rows=rows,
+        x=x,
+        fit=tidied,
+        study=study,
+        k_reason=reason,
+        k_as_fitted=fit.k,
+        tidying=steps,
+        whitening=scaling.whitening,
+    )
+    return clustering, scaling
 
 
 def _check_start(start: tuple[tuple[float, ...], ...], settings: Settings, variables: int) -> None:
@@ -58,18 +85,26 @@ def _check_start(start: tuple[tuple[float, ...], ...], settings: Settings, varia
 
 
 def _by_the_panel(study: Study) -> tuple[Fit, str]:
-    panel, most = study.panel, len(study.x) // 2
-    points, k, (first, *others) = panel.points, panel.choice(most, study.is_sound), panel.ranked(most)
+    panel = study.panel
+    possible = [k for k in study.ks if not _is_too_fine(study.fits[k])] or study.ks[:1]
+    k = panel.choice(possible, study.is_sound)
+    first, *others = panel.ranked(possible)
+    points = panel.points
     favourite = points.most_common(1)[0][0]
     said = f"A panel of the most reliable methods gave it {points[k]:g} of {sum(POINTS.values()):g} points"
     if k != first:
         said += f". It preferred {first} clusters, but those do not hold up when the data is resampled"
     elif points[favourite] > points[k]:
-        why = "that would leave under two rows to a cluster" if favourite > most else "no index voted for that"
+        why = "no index voted for that" if favourite in possible else "that would leave rows in clusters of their own"
         said += f". It preferred {favourite} clusters, but {why}"
     elif others and points[others[0]]:
         said += f"; next came {others[0]}, with {points[others[0]]:g}"
     return study.fits[k], f"{said}."
+
+
+def _is_too_fine(fit: Fit) -> bool:
+    """One odd row may have a cluster to itself. Where several do, the indices reward k for running out of rows."""
+    return bool((fit.sizes == 1).sum() > 1 or fit.sizes.mean() < 2)
 
 
 def continued_from(before: Ints, holding_still: bool = False) -> Chooser:

@@ -10,6 +10,7 @@ from xlclust.model.model import Model
 MOST_GROWTH_IN_SPREAD = 1.5
 MOST_SHARE_MOVED = 0.25
 MOST_LOSS_TO_FRESH_FIT = 1.3
+MOST_SHARE_SET_ASIDE = 0.1
 FEWEST_ROWS_PER_CLUSTER_TO_JUDGE = 20  # with fewer, a fresh fit is tighter by chance alone
 
 
@@ -17,6 +18,7 @@ FEWEST_ROWS_PER_CLUSTER_TO_JUDGE = 20  # with fewer, a fresh fit is tighter by c
 class Changes:
     before: Mapping[str, Any]  # each key's cluster
     now: Mapping[str, Any]
+    is_a_batch: bool = False  # of rows to score, so that those which it lacks have not left
 
     @property
     def moved(self) -> list[str]:
@@ -29,10 +31,14 @@ class Changes:
     @property
     def left(self) -> list[str]:
         """Nobody can be said to have left if the rows no longer have names."""
-        return [key for key in self.before if key not in self.now] if self.now else []
+        if self.is_a_batch or not self.now:
+            return []
+        return [key for key in self.before if key not in self.now]
 
     def reason_to_rebuild(self, model: Model, clustering: Clustering) -> str:
         fit, count, settings = clustering.fit, len(clustering.x), model.settings
+        if len(clustering.isolated) > MOST_SHARE_SET_ASIDE * (count + len(clustering.isolated)):
+            return "many rows lie far from every centre"
         if fit.wcss / count > MOST_GROWTH_IN_SPREAD * model.spread + 1e-12:
             return "members lie much farther from their centres than when it was built"
         if (share_moved := len(self.moved) / max(len(self.now) - len(self.arrived), 1)) > MOST_SHARE_MOVED:

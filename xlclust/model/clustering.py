@@ -1,6 +1,6 @@
 """Rows in their clusters, and the measures of them, each computed when first asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,15 +8,19 @@ import numpy as np
 
 from xlclust.basics.arrays import Bools, Floats, Ints
 from xlclust.kmeans import defaults
-from xlclust.kmeans.distances import distances_to_own_center, separations, silhouettes
-from xlclust.kmeans.fitting import Fit, Search, search_rows
+from xlclust.kmeans.distances import APART, DISTINCT, distances_to_own_center, separations, silhouettes
+from xlclust.kmeans.fitting import Fit, Search, count_distinct_rows, search_rows
+from xlclust.kmeans.slicing import Direction, sliced_direction
 from xlclust.kmeans.study import Study
+from xlclust.kmeans.ward import Tree, ward_tree
 from xlclust.language.phrases import listed
+from xlclust.model.screening import FEWEST_ROWS
 from xlclust.options.settings import Settings, setting
 
-STRONG, REASONABLE = 0.7, 0.5  # mean silhouettes, after Kaufman and Rousseeuw
-DISTINCT, APART = 2, 2.7  # separations, at which about 2% and 0.3% of normal clusters lie across the border
-SIZEABLE = 0.03
+STRONG = 0.7  # a mean silhouette, after Kaufman and Rousseeuw
+# A few far rows against all the rest are no structure. A cluster counts with either of these:
+SIZEABLE_SHARE = 0.03  # of the rows
+SIZEABLE = 0.25  # of an equal share, where there are many clusters
 SAMPLED = "Silhouettes, the gap statistic, stability, structure and the indices that compare pairs"
 AFTER_TIDYING = (
     "The sheets that compare numbers of clusters show the plain fits; all other figures are for the final clusters."
@@ -28,10 +32,10 @@ def search_of(settings: Settings) -> Search:
     return Search(algorithm, settings.starts, settings.seed, settings.max_iterations)
 
 
-def study_of(x: Floats, ks: range, settings: Settings) -> Study:
+def study_of(x: Floats, ks: range, settings: Settings, redraw: Callable[[Ints], Floats] | None = None) -> Study:
     """A single k is shown among the usual ones, for comparison."""
     shown = ks if len(ks) > 1 else range(2, max(ks[0], defaults.KS[-1]) + 1)
-    return Study(x, shown, search_of(settings), settings.sample_size, settings.gap_references)
+    return Study(x, shown, search_of(settings), settings.sample_size, settings.gap_references, redraw=redraw)
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,17 @@ class Clustering:
     fit: Fit
     study: Study
     k_reason: str
+    k_as_fitted: int  # before any tidying
     isolated: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))  # rows that were set aside
     outliers: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))
     tidying: Sequence[str] = ()  # what was split, merged or dissolved
+    whitening: Floats | None = None  # that `x` has had, for Mahalanobis distance
     edited_from: "Clustering | None" = None
+
+    @property
+    def can_be_judged(self) -> bool:
+        """A row or two that were put in saved clusters have no structure, stability or best number of their own."""
+        return len(self.study.x) >= FEWEST_ROWS and count_distinct_rows(self.study.x, 2) == 2
 
     @property
     def unedited(self) -> "Clustering":
@@ -62,11 +73,18 @@ class Clustering:
         return order[np.unique(self.fit.labels[order], return_index=True)[1]]
 
     @cached_property
+    def by_column(self) -> Floats:
+        """The scaled rows without any whitening, so that each column is one variable."""
+        return self.x if self.whitening is None else self.x @ np.linalg.inv(self.whitening)
+
+    @cached_property
     def distances(self) -> Floats:
         return distances_to_own_center(self.x, self.fit.labels, self.fit.centers)
 
     @cached_property
     def silhouettes(self) -> Floats:
+        if not self.can_be_judged:
+            return np.full(len(self.x), np.nan)
         occupied = np.cumsum(self.fit.sizes > 0) - 1
         return silhouettes(self.x, occupied[self.fit.labels], self.study.sample_size, self.study.search.seed)
 
@@ -76,14 +94,35 @@ class Clustering:
 
     @cached_property
     def structure(self) -> str:
-        if not self.study.has_structure:
+        """By the gaps between the clusters. A silhouette is high for slices of a line, and low in many columns."""
+        if not self._is_more_than_one_cloud:
             return "None"
         sizes = self.fit.sizes[self.fit.sizes > 0]
-        sizeable = sizes >= max(SIZEABLE * len(self.x), 3)
-        apart = sizeable.sum() > 1 and (sizeable & (self.separations >= APART)).any()
-        # A few far rows against all the rest have a high silhouette too.
-        mean = self.silhouettes.mean() if sizeable.sum() > 1 else 0
-        return "Strong" if mean > STRONG else "Reasonable" if mean > REASONABLE or apart else "Weak"
+        sizeable = sizes >= max(min(SIZEABLE / len(sizes), SIZEABLE_SHARE) * len(self.x), 3)
+        if sizeable.sum() < 2:
+            return "Weak"
+        gaps = self.separations[sizeable]
+        usual_gap = np.median(np.repeat(gaps, sizes[sizeable]))
+        if usual_gap >= APART and self.silhouettes.mean() > STRONG:
+            return "Strong"
+        return "Reasonable" if usual_gap >= DISTINCT or gaps.max() >= APART else "Weak"
+
+    @property
+    def _is_more_than_one_cloud(self) -> bool:
+        """Whitening looks for a split, and so flatters one. Unless that is plain, the rows are tested without it."""
+        study = self.study
+        if self.whitening is not None and self.separations.min() < DISTINCT:
+            study = study.turned(np.linalg.inv(self.whitening))
+        return study.has_structure
+
+    @cached_property
+    def ward_tree(self) -> Tree:
+        rows = self.study.sample.rows
+        return ward_tree(self.x[rows], self.fit.labels[rows])
+
+    @cached_property
+    def sliced_direction(self) -> Direction | None:
+        return sliced_direction(self.by_column, self.fit.labels, self.separations)
 
     @cached_property
     def separations(self) -> Floats:
@@ -117,5 +156,7 @@ class Clustering:
             yield f"The starts competed on a seeded sample of the {noun}; the best were fitted to all."
         if study.search.algorithm == "medians":
             yield "Manhattan distance decided the clusters. WCSS, the indices and the distances shown are Euclidean."
+        if self.whitening is not None:
+            yield "Scaled values, distances and WCSS are those after the clusters' common shape was made round."
         if unfinished := [k for k, fit in study.fits.items() if not fit.converged]:
             yield f"With {listed(unfinished)} clusters the fit had not settled. Raise {setting('max_iterations')}."

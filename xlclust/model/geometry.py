@@ -1,5 +1,6 @@
 """Where the clusters lie: `fit` finds that from one month's rows, and `predict` puts another month's rows in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple
@@ -14,8 +15,10 @@ from xlclust.kmeans.scaling import Scaling, logarithms
 from xlclust.kmeans.winsorizing import Bounds
 from xlclust.model.building import Chooser, build_clusters
 from xlclust.model.clustering import Clustering, study_of
+from xlclust.model.extent import Extent
 from xlclust.model.holding import held_still
-from xlclust.model.screening import screen, shifts_for
+from xlclust.model.preparation import Preparation, estimated, redrawing
+from xlclust.model.screening import Screening, screen
 from xlclust.options.settings import Settings
 
 NOUNS = {"demand": "series", "table": "rows"}
@@ -42,6 +45,8 @@ class Geometry:
     centers: Floats  # clusters by variables, scaled
     spread: float  # the mean squared distance to the own centre, at the fit
     scales: Scales = Scales.PLAIN
+    extent: Extent | None = None  # only a table has one
+    typical_rows: Floats | None = None  # from which missing values are estimated. Without any, the centres serve
 
     @staticmethod
     def fit(
@@ -52,40 +57,49 @@ class Geometry:
         settings: Settings,
         choose: Chooser | None = None,
         scales: Scales = Scales.PLAIN,
+        categories: Sequence[Ints] = (),
     ) -> "Fitted":
-        """Screen, clip, scale and cluster the `rows` of `values` (items by variables), given in canonical order."""
-        shifts = shifts_for(values[rows], settings)
-        screening = screen(logarithms(values[rows], shifts), settings)
+        """Prepare and cluster the `rows` of `values` (items by variables), which are given in canonical order."""
+        preparation = Preparation.of(analysis, values[rows], settings, categories)
+        screening = preparation.screening
         kept = rows[screening.kept]
-
-        bounds = _bounds_for(analysis, values[kept])
-        clipped = bounds.apply(values[kept])
-        scaling = Scaling.of(clipped, settings.scale, shifts)
-        clustering = build_clusters(kept, scaling.apply(clipped), scaling, settings, NOUNS[analysis], choose)
+        clustering, scaling = build_clusters(kept, values[kept], preparation, settings, NOUNS[analysis], choose)
         geometry = Geometry(
             analysis=analysis,
             settings=settings,
             variables=variables,
-            bounds=bounds,
+            bounds=preparation.bounds,
             scaling=scaling,
             centers=clustering.fit.centers,
             spread=clustering.fit.wcss / len(kept),
             scales=scales,
+            typical_rows=preparation.typical_rows,
         )
+        if analysis == "table":
+            set_aside = scaling.apply(geometry.complete(values[rows[screening.isolated]]))
+            extent = Extent.of(
+                values[kept], geometry._to_nearest_center(clustering.x), geometry._to_nearest_center(set_aside)
+            )
+            geometry = replace(geometry, extent=extent)
         clustering = replace(clustering, isolated=rows[screening.isolated], outliers=rows[screening.outlying])
         return Fitted(geometry, clustering)
+
+    def complete(self, values: Floats) -> Floats:
+        """With an estimate for each missing value."""
+        typical = self.scaling.undo(self.centers) if self.typical_rows is None else self.typical_rows
+        return estimated(values, typical, self.scaling)
 
     def predict(self, values: Floats, rows: Ints, before: Ints | None = None) -> Clustering:
         """Each of the `rows` of `values` (items by variables) goes to its nearest centre, unless it is screened out.
 
         Given where every item was `before` (-1 for nowhere), one moves only if another centre is clearly nearer.
         """
-        x = self.scaling.apply(self.bounds.apply(values[rows]))
-        screening = screen(logarithms(values[rows], self.scaling.shifts), self.settings, self._spreads_from_centers(x))
+        complete = self.complete(values[rows])
+        x = self.scaling.apply(self.bounds.apply(complete))
+        screening = self._screen(complete, self._to_nearest_center(x))
         x = x[screening.kept]
-        if count_distinct_rows(x, 2) < 2:
-            noun = NOUNS[self.analysis]
-            raise InputError(f"An update needs at least two different {noun} that the saved model can measure.")
+        if self.analysis == "demand" and count_distinct_rows(x, 2) < 2:
+            raise InputError("An update needs at least two different series that the saved model can measure.")
 
         manhattan = self.settings.distance == "manhattan"
         labels = nearest_centers(x, self.centers, manhattan)
@@ -102,30 +116,29 @@ class Geometry:
             initial_centers=self.centers,
         )
         k = len(self.centers)
+        redraw = redrawing(values[rows[screening.kept]], self.typical_rows, self.scaling, self.settings.seed)
         return Clustering(
             rows=rows[screening.kept],
             x=x,
             fit=fit,
-            study=study_of(x, range(k, k + 1), self.settings),
+            study=study_of(x, range(k, k + 1), self.settings, redraw),
             k_reason="They are the saved model's. The indices judge fresh fits, for comparison.",
+            k_as_fitted=k,
             isolated=rows[screening.isolated],
             outliers=rows[screening.outlying],
+            whitening=self.scaling.whitening,
         )
 
-    def _spreads_from_centers(self, x: Floats) -> Floats:
-        """Each scaled row's distance to its nearest centre, over the root mean square of that distance at the fit."""
-        distances = distances_to_own_center(x, nearest_centers(x, self.centers), self.centers)
-        return distances / np.sqrt(self.spread + TINY)
+    def _screen(self, values: Floats, distances: Floats) -> Screening:
+        """A table's rows are judged one by one. A range of demand comes whole, and is judged as at a fit."""
+        if self.extent:
+            return self.extent.screen(values, distances, self.spread, self.scaling, self.settings)
+        return screen(logarithms(values, self.scaling.shifts), self.settings, distances / np.sqrt(self.spread + TINY))
+
+    def _to_nearest_center(self, x: Floats) -> Floats:
+        return distances_to_own_center(x, nearest_centers(x, self.centers), self.centers)
 
 
 class Fitted(NamedTuple):
     geometry: Geometry
     clustering: Clustering
-
-
-def _bounds_for(analysis: str, values: Floats) -> Bounds:
-    """Features of demand are winsorized. A table's columns are the user's own numbers, and are not."""
-    if analysis == "demand":
-        return Bounds.of(values)
-    unbounded = np.full(values.shape[1], np.inf)
-    return Bounds(-unbounded, unbounded)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from xlclust.intake.layouts.reading import Reading
+from xlclust.intake.table.reading import TableReading
 from xlclust.language.phrases import listed
 from xlclust.model.fingerprints import Fingerprints
 from xlclust.model.geometry import Geometry
@@ -50,6 +51,7 @@ class Model(Geometry):
     # The rest is as at the last run, which may have been an update.
     assignments: Mapping[str, Any] = field(default_factory=dict)  # each key's cluster number, or other group
     reading: Reading | None = None  # format 1 has none
+    table_reading: TableReading = field(default_factory=TableReading)
     item_classes: ItemClasses = field(default_factory=dict)
     fingerprints: Fingerprints = field(default_factory=Fingerprints)
     biases: Sequence[float] = ()  # of the plans before this one, the latest last
@@ -60,6 +62,11 @@ class Model(Geometry):
     @property
     def wording(self) -> Wording:
         return Wording(names=self.names, treatments=self.treatments, names_as_built=self.names_as_built)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        """The variables; but for a table, a column of categories counts once."""
+        return self.table_reading.headings_of(self.variables)
 
     def ruled_out(self, settings: Settings) -> list[str]:
         """The settings given that the saved centres contradict."""
@@ -75,7 +82,7 @@ class Model(Geometry):
             "k": range(k, k + 1),
             "cycle": self.basis.cycle,
             "features": self.variables,
-            "columns": self.variables,
+            "columns": self.headings,
         }
         agreeing = (None, _unordered(getattr(self.settings, name)), _unordered(came_to.get(name)))
         return _unordered(value) in agreeing
@@ -110,7 +117,7 @@ class Model(Geometry):
         if self.analysis == "table":
             if settings.rebuild and settings.columns:
                 return settings
-            return replace(settings, columns=self.variables)
+            return replace(settings, columns=self.headings)
         if not settings.bucket and self.basis.unit in BUCKETS:
             return replace(settings, bucket=self.basis.unit)
         return settings

@@ -36,13 +36,13 @@ def shifts_for(values: Floats, settings: Settings) -> Floats:
 def screen(x: Floats, settings: Settings, from_centers: Floats | float = np.inf) -> Screening:
     """Screen `x`, which is rows by variables after any logarithms.
 
-    At an update, `from_centers` is each row's distance to the nearest centre in units of the model's spread. A row near
-    a centre stays in, however rare its like is in this month's data.
+    At an update of demand, `from_centers` is each series' distance to the nearest centre in units of the model's
+    spread. One near a centre stays in, however rare its like is in this month's data.
     """
     alone = np.zeros(len(x), dtype=bool)
     if settings.scale == "automatic":
-        alone = isolated(x) & (from_centers > 1)
-    if settings.outliers is None or len(x) == 0:
+        alone = isolated(x)
+    if settings.outliers is None or x.size == 0:
         return Screening(isolated=alone, outlying=np.zeros(len(x), dtype=bool))
 
     outlying = tidying.outliers(x, settings.outliers) & (from_centers > settings.outliers)

@@ -3,13 +3,14 @@
 From the top, the sheet holds a title, a list of facts, and four blocks. Each block is a table under a row of headings:
 
     Setting   Value, and further cells if it is too long for one
-    Variable  Low, High, Offset, Divisor, and the shift of the logarithm if any variable has one
+    Variable  Low, High, Offset, Divisor; and where the model has them, the shift of the logarithm, the least and most
+              at the fit, its value in each typical row, and its row of the whitening
     Cluster   Name, Treatment, a Center for each variable, Name as built
     Key       Last cluster, and for demand the ABC, XYZ and Lifecycle classes and a code for its recent history
 
 The user may edit names and treatments. Three of the facts are checks, which notice an edit to what decides
 the clusters. Format 1 has only the first check, and no reading, names as built or classes. Format 2 has no
-model on the scales of habits.
+model on the scales of habits; and for a table no words, extent, typical rows or whitening.
 """
 
 import zlib
@@ -28,6 +29,8 @@ from xlclust.intake.layouts.reading import DECISIONS, Reading
 from xlclust.intake.meaning.numbers import readings
 from xlclust.kmeans.scaling import Scaling
 from xlclust.kmeans.winsorizing import Bounds
+from xlclust.model import table_facts
+from xlclust.model.extent import Extent
 from xlclust.model.fingerprints import Fingerprints
 from xlclust.model.geometry import Scales
 from xlclust.model.model import INTERMITTENT, ITEM_CLASSES, NOT_CARRIED, UNCLUSTERED, Basis, ItemClasses, Model
@@ -42,6 +45,12 @@ CODED_UP_TO = "Histories coded up to"
 POLICY_FOR = "Policy for "  # begins the fact for each cluster that the Policies sheet names
 NO_CLUSTER = "no cluster"
 VARIANCE_SCALE = "Variance scale"
+# Headings in the block of variables.
+SHIFT = "Shift of the logarithm"
+LEAST = "Least"
+MOST = "Most"
+TYPICAL_ROW = "Typical row"
+WHITENING = "Whitening"
 LONGEST_VALUE = 16_000  # letters in a cell. A longer setting runs on to the right
 FIRST_CENTER = 3  # its column in the block of clusters
 HISTORY_CODE_COLUMN = 2 + len(ITEM_CLASSES)  # in the block of keys
@@ -83,6 +92,7 @@ def stored_facts(model: Model) -> dict[str, Any]:
         facts[BIASES] = "; ".join(f"{100 * bias:+.2f}%" for bias in model.biases)
     for typed, number in model.policy_clusters.items():
         facts[POLICY_FOR + typed] = number or NO_CLUSTER
+    facts |= table_facts.stored(model.table_reading, model.extent)
     if model.reading:
         for name, value in model.reading.shown.items():
             facts[READ_WITH + name] = value
@@ -120,7 +130,13 @@ def _scale_columns(model: Model) -> dict[str, Floats]:
         "Divisor": model.scaling.divisor,
     }
     if model.scaling.shifts.any():
-        columns["Shift of the logarithm"] = model.scaling.shifts
+        columns[SHIFT] = model.scaling.shifts
+    if model.extent and np.isfinite(model.extent.least).all():
+        columns[LEAST] = model.extent.least
+        columns[MOST] = model.extent.most
+    for heading, rows in ((TYPICAL_ROW, model.typical_rows), (WHITENING, model.scaling.whitening)):
+        for number, row in enumerate(() if rows is None else rows, start=1):
+            columns[f"{heading} {number}"] = row
     return columns
 
 
@@ -164,6 +180,7 @@ def _check_code(model: Model) -> int:
     texts = [model.analysis, model.basis.unit, model.settings.distance, *model.variables]
     if model.scales is not Scales.PLAIN:
         texts.append(model.scales.value)
+    texts += table_facts.checked(model.table_reading)
     words = [_as_any_spreadsheet_keeps_it(text) for text in texts]
     return zlib.crc32(repr(words).encode())
 
@@ -184,8 +201,14 @@ class _Sheet:
     facts: dict[Cell, Any]
     settings: Cells
     variables: Cells
+    variable_headings: Cells
     clusters: Cells
     keys: Cells
+
+    def by_variable(self, heading: str) -> Floats:
+        """The columns of that block which are headed so, with or without a number, each as a row. There may be none."""
+        wanted = [cell_text(each).rstrip("0123456789 ") == heading for each in self.variable_headings]
+        return np.ascontiguousarray(self.variables[:, wanted].T, dtype=float)
 
 
 def is_model(grid: Grid) -> bool:
@@ -233,15 +256,20 @@ def _split_into_blocks(grid: Grid) -> _Sheet:
     variables, rows = _split_at(rows, ("Cluster", "Name"))
     clusters, keys = _split_at(rows, ("Key", "Last cluster"))
     return _Sheet(
-        facts=dict(facts[:, :2].tolist()), settings=settings, variables=variables, clusters=clusters, keys=keys
+        facts=dict(facts[:, :2].tolist()),
+        settings=settings[1:],
+        variables=variables[1:],
+        variable_headings=variables[0],
+        clusters=clusters[1:],
+        keys=keys[1:],
     )
 
 
 def _split_at(rows: Cells, headings: tuple[str, str]) -> tuple[Cells, Cells]:
-    """The rows above and below the first that begins with these headings. One alone might be a variable's name."""
+    """The rows above the first that begins with these headings, and the rest. One alone might be a variable's name."""
     for at, row in enumerate(rows):
         if tuple(row[:2]) == headings:
-            return rows[:at], rows[at + 1 :]
+            return rows[:at], rows[at:]
     raise KeyError(headings[0])
 
 
@@ -251,10 +279,13 @@ def _model_of(sheet: _Sheet) -> Model:
     return Model(
         analysis=sheet.facts["Analysis"],
         basis=_read_basis(sheet.facts),
-        settings=_read_settings(sheet.settings),
+        settings=_read_settings(sheet),
         variables=tuple(variables),
         bounds=_read_bounds(sheet.variables),
-        scaling=_read_scaling(sheet.variables),
+        scaling=_read_scaling(sheet),
+        extent=_read_extent(sheet),
+        typical_rows=_if_any(sheet.by_variable(TYPICAL_ROW)),
+        table_reading=table_facts.read_reading(sheet.facts),
         centers=np.ascontiguousarray(sheet.clusters[:, FIRST_CENTER:after_centers], dtype=float),
         spread=float(sheet.facts["Mean squared distance"]),
         scales=Scales(cell_text(sheet.facts.get(VARIANCE_SCALE))),
@@ -302,9 +333,11 @@ def _read_policy_clusters(facts: dict[Cell, Any]) -> dict[str, int | None]:
     return clusters
 
 
-def _read_settings(block: Cells) -> Settings:
-    stored = {label: "".join(_texts(parts)) for label, *parts in block.tolist()}
-    return _only_what_is_carried(Settings().changed(stored))
+def _read_settings(sheet: _Sheet) -> Settings:
+    """A table's model from before there was a choice skipped incomplete rows, and goes on doing so."""
+    stored = {label: "".join(_texts(parts)) for label, *parts in sheet.settings.tolist()}
+    unless_stored = Settings(missing="skip") if sheet.facts["Analysis"] == "table" else Settings()
+    return _only_what_is_carried(unless_stored.changed(stored))
 
 
 def _read_bounds(block: Cells) -> Bounds:
@@ -314,11 +347,29 @@ def _read_bounds(block: Cells) -> Bounds:
     return Bounds(low=np.where(np.isnan(low), -np.inf, low), high=np.where(np.isnan(high), np.inf, high))
 
 
-def _read_scaling(block: Cells) -> Scaling:
+def _read_scaling(sheet: _Sheet) -> Scaling:
     return Scaling(
-        offset=block[:, 3].astype(float),
-        divisor=block[:, 4].astype(float),
-        shifts=np.nan_to_num(_column_if_any(block, 5).astype(float)),
+        offset=sheet.variables[:, 3].astype(float),
+        divisor=sheet.variables[:, 4].astype(float),
+        shifts=np.nan_to_num(sheet.by_variable(SHIFT).ravel()),
+        whitening=_if_any(sheet.by_variable(WHITENING)),
+    )
+
+
+def _if_any(rows: Floats) -> Floats | None:
+    return rows if len(rows) else None
+
+
+def _read_extent(sheet: _Sheet) -> Extent | None:
+    if sheet.facts["Analysis"] != "table":
+        return None
+    if len(sheet.by_variable(LEAST)) == 0:
+        return Extent.unknown(len(sheet.variables), float(sheet.facts["Mean squared distance"]))
+    return Extent(
+        least=sheet.by_variable(LEAST)[0],
+        most=sheet.by_variable(MOST)[0],
+        farthest=float(sheet.facts[table_facts.FARTHEST]),
+        reach=float(sheet.facts[table_facts.REACH]),
     )
 
 

@@ -95,11 +95,19 @@ class Settings:
         "Price", "The column of unit prices. With it, ABC goes by value and not by volume.", values.name, unset=OFF
     )
     columns: tuple[str, ...] | None = _table(
-        "Columns", "The columns to cluster on. Otherwise all that hold numbers, except identifiers.", values.names
+        "Columns",
+        "The columns to cluster on, even of words. Otherwise all numbers and ordered answers, except identifiers.",
+        values.names,
+    )
+    missing: str = _table(
+        "Missing",
+        "For a row with an empty or unreadable cell: estimate the value from similar rows, or skip the row.",
+        ("estimate", "skip"),
+        "estimate",
     )
     keep: tuple[str, ...] | None = _both(
         "Keep",
-        "Series, rows or sheets to use, by name, though they look like totals or other measures.",
+        "Series, rows or sheets to use though they look like totals or other measures; or a 999 that is real.",
         values.names,
         unset=OFF,
     )
@@ -184,7 +192,7 @@ class Settings:
     # K-means
     k: builtins.range | None = _both(
         "Number of clusters",
-        f"A number, or a range to choose from. Otherwise {values.shown(defaults.KS)}.",
+        f"A number, or a range to choose from. Otherwise {values.shown(defaults.KS)}, or more if a table has more.",
         values.cluster_counts,
     )
     scale: str = _both(
@@ -196,8 +204,8 @@ class Settings:
     algorithm: str = _both("Algorithm", "The k-means algorithm.", defaults.ALGORITHMS, defaults.ALGORITHM)
     distance: str = _both(
         "Distance",
-        "With manhattan the centres are medians, and Lloyd's algorithm is used.",
-        ("euclidean", "manhattan"),
+        "mahalanobis suits clusters that are long or tilted. With manhattan the centres are medians.",
+        ("euclidean", "manhattan", "mahalanobis"),
         "euclidean",
     )
     initial_centers: tuple[tuple[float, ...], ...] | None = _table(

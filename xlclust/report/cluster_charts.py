@@ -150,9 +150,10 @@ def _history(page: Page, placed: Placed, legend: Placed, number: int) -> Chart:
 
 def profile(page: Page, analysis: Analysis, legend: Placed) -> Chart:
     """The centres in standard deviations from the mean, on the variables that tell them apart most."""
-    x = analysis.clustering.x
+    x = analysis.clustering.by_column
+    centers = analysis.model.scaling.unwhitened(analysis.model.centers)
     spread = x.std(axis=0)
-    offsets = (analysis.model.centers - x.mean(axis=0)) / np.where(spread > 0, spread, np.inf)  # (k, variables)
+    offsets = (centers - x.mean(axis=0)) / np.where(spread > 0, spread, np.inf)  # (k, variables)
     widest_first = np.argsort(-np.ptp(offsets, axis=0), kind="stable")
     shown = np.sort(widest_first[:MOST_PROFILED_VARIABLES])
     variables = [analysis.labels[at] for at in shown]

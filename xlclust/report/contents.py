@@ -44,6 +44,7 @@ class Contents:
     tables: Tables
     headline: str
     sentences: list[str]
+    methods: str
     facts: dict[str, Any]
     notes: list[str]
     purposes: dict[str, str]  # of the report's sheets, by name and in order

@@ -14,12 +14,14 @@ from xlclust.analysis.coarser import what_would_serve
 from xlclust.analysis.demand import OTHER_GROUPS, DemandAnalysis
 from xlclust.basics.arrays import Cells, Ints
 from xlclust.demand.features import FEATURES
+from xlclust.kmeans.distances import APART, DISTINCT
 from xlclust.kmeans.stability import STABLE
 from xlclust.language.phrases import counted, listed, quoted
 from xlclust.model.changes import Changes
-from xlclust.model.clustering import APART, DISTINCT, Clustering
+from xlclust.model.clustering import Clustering
 from xlclust.model.model import Model
 from xlclust.model.policies import METHOD
+from xlclust.report import table_sentences
 
 # Shares of the differences between items: Cohen's large and medium effects, rounded.
 GOOD_GUIDE = 0.25
@@ -51,16 +53,7 @@ def headline(analysis: Analysis) -> str:
 
 def sentences(analysis: Analysis) -> list[str]:
     if isinstance(analysis, TableAnalysis):
-        clustering = analysis.clustering
-        table = analysis.table
-        others = {name: cells for name, cells in table.columns.items() if name not in table.variables}
-        compared = f"The rows were compared on {listed(analysis.model.variables, most=12)}."
-        said = [*_on_the_update(analysis, "row"), compared, *analysis.preparation, on_the_number(clustering)]
-        return [
-            *said,
-            *_on_quality(analysis),
-            *_on_an_attribute(others, clustering.rows, clustering.fit.labels, "cluster", "rows"),
-        ]
+        return _of_a_table(analysis)
     assert isinstance(analysis, DemandAnalysis)
     method = (
         [_on_the_features(analysis), on_the_number(analysis.clustering), *_on_quality(analysis)]
@@ -68,6 +61,24 @@ def sentences(analysis: Analysis) -> list[str]:
         else []
     )
     return [*news(analysis), *method]
+
+
+def _of_a_table(analysis: TableAnalysis) -> list[str]:
+    """The verdict on the structure comes first."""
+    table = analysis.table
+    said = [table_sentences.on_the_structure(analysis), *_on_the_update(analysis, "row")]
+    if analysis.has_diagnostics:
+        clustering = analysis.clustering
+        others = {name: cells for name, cells in table.columns.items() if name not in table.clustered}
+        said += [
+            table_sentences.on_slicing(analysis),
+            *_on_quality(analysis),
+            table_sentences.on_the_distance(analysis),
+            *_on_an_attribute(others, clustering.rows, clustering.fit.labels, "cluster", "rows"),
+            table_sentences.on_the_search(analysis),
+        ]
+    said += [f"The rows were compared on {listed(table.clustered, most=12)}.", *analysis.preparation]
+    return list(filter(None, said))
 
 
 def news(analysis: DemandAnalysis) -> list[str]:
@@ -257,12 +268,16 @@ def _on_the_update(analysis: Analysis, noun: str) -> list[str]:
     mostly_new = _is_mostly_new(analysis, changes)
     if mostly_new:
         counts += " Most series are new to the model, and so have no overrides: check that the keys are as before."
+    if changes.is_a_batch:
+        counts = f" {counted(arrived, 'new row')} came to be put in its clusters."
+        if seen := len(changes.now) - arrived:
+            counts += f" Of the {seen:,} that it had seen before, {len(changes.moved):,} moved."
     if not (changes.before and changes.now):  # rows without names cannot be followed
         counts = ""
     if analysis.is_rebuild and analysis.earlier:
         return [f"The model was rebuilt. {_on_the_rebuild(analysis, analysis.earlier)}{counts}"]
     reason = analysis.reason_to_rebuild
-    all_well = "" if mostly_new else " The model still fits."
+    all_well = "" if mostly_new or analysis.is_too_small_to_test_the_model else " The model still fits."
     verdict = f" The model no longer fits, and should be rebuilt: {reason}." if reason else all_well
     return [f"This is an update on the saved model.{counts}{verdict}"]
 
@@ -326,21 +341,24 @@ def facts(analysis: Analysis) -> dict[str, Any]:
     count = len(analysis.clusters)
     clustering = analysis.clustering if analysis.has_clusters else None
     used = len(clustering.rows) if clustering else 0
-    aside = {"Rows set aside": len(analysis.set_aside)} if isinstance(analysis, TableAnalysis) else {}
+    of_a_table = {}
+    if isinstance(analysis, TableAnalysis):
+        of_a_table = {"Rows set aside": len(analysis.set_aside), "Rows estimated": len(analysis.estimated_rows)}
     stated = {
         "Input": analysis.source.description,
         **(_demand_facts(analysis) if isinstance(analysis, DemandAnalysis) else {}),
-        "Variables": len(analysis.model.variables) if clustering else 0,
+        "Variables": len(analysis.model.headings) if clustering else 0,
         "Rows": count,
-        "Rows skipped": count - used - sum(aside.values()),
-        **aside,
+        "Rows skipped": count - used - of_a_table.get("Rows set aside", 0),
+        **of_a_table,
         "Observations used": used,
         "Clusters": clustering.fit.k if clustering else 0,
-        "Structure": clustering and clustering.structure,
+        "Structure": analysis.clustering.structure if analysis.has_diagnostics else None,
         "Version": __version__,
     }
     if clustering and analysis.is_update and analysis.changes:
-        passed = "Not tested" if _is_mostly_new(analysis, analysis.changes) else "Yes"
+        is_untested = _is_mostly_new(analysis, analysis.changes) or analysis.is_too_small_to_test_the_model
+        passed = "Not tested" if is_untested else "Yes"
         stated["Model still fits"] = "No" if analysis.reason_to_rebuild else passed
     return stated
 

@@ -60,7 +60,7 @@ def _feature_axis(analysis: DemandAnalysis, column: int) -> PlotAxis:
     feature = analysis.model.variables[column]
     label = analysis.labels[column]
     if not (analysis.is_a_continuum and feature in HABITS):
-        x = analysis.clustering.x[:, column]
+        x = analysis.clustering.by_column[:, column]
         return PlotAxis(f"{label}, in standard deviations from the average", (x - x.mean()) / (x.std() or 1))
 
     habit = HABITS[feature]

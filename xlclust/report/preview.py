@@ -54,7 +54,7 @@ class Preview:
             rows.append((what, read, listed(deciding, "or")))
         notes = [*remarks, *analysis.reading_notes, *reading.faults[:FEW]]
         if len(reading.faults) > FEW:
-            notes.append(f"And {len(reading.faults) - FEW:,} more that cannot be read.")
+            notes.append(f"And {len(reading.faults) - FEW:,} more with a cell that cannot be read.")
         decisions = pd.DataFrame(rows, columns=["Decision", "As read", "To change it"])
         return cls(headline=reading.headline, decisions=decisions, notes=notes, first=reading.first)
 
@@ -100,8 +100,10 @@ def _of_table(analysis: TableAnalysis) -> _Reading:
     first = pd.DataFrame(table.values[:FEW, :COLUMNS_SHOWN], columns=table.variables[:COLUMNS_SHOWN])
     first.insert(0, "Row name", analysis.names_of(first.index.to_numpy()), allow_duplicates=True)
     return _Reading(
-        headline=f"A table: {counted(table.usable.sum(), 'row')} of {counted(len(table.variables), 'variable')}",
-        facts={"Variables": listed(table.variables, most=40)},
-        faults=[f"Row {table.row_numbers[row]}. {why}" for row, why in sorted(table.skipped.items())],
+        headline=f"A table: {counted(table.usable.sum(), 'row')} of {counted(len(table.clustered), 'variable')}",
+        facts={"Variables": listed(table.clustered, most=40)},
+        faults=[
+            f"Row {table.row_numbers[row]}. {why}" for row, why in sorted((table.skipped | table.estimated).items())
+        ],
         first=first,
     )

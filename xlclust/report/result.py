@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from xlclust.report import flat_file, narrative, replacing, saving
+from xlclust.report import flat_file, narrative, replacing, saving, table_sentences
 from xlclust.report.contents import Contents, Tables
+from xlclust.report.methods import methods_paragraph
 from xlclust.report.sheet import Sheet
 from xlclust.report.workbook import write_workbook
 from xlclust.runtime.progress import announce
@@ -48,6 +49,16 @@ class Result:
         """The finding in words."""
         return narrative.sentences(self.analysis)
 
+    @property
+    def in_brief(self) -> list[str]:
+        """For a table: its structure, and a line for each cluster with its name and rule."""
+        return table_sentences.in_brief(self.analysis) if self.analysis.kind == "table" else []
+
+    @cached_property
+    def methods(self) -> str:
+        """How the clusters were made, as a paragraph for a paper."""
+        return methods_paragraph(self.analysis)
+
     @cached_property
     def facts(self) -> dict[str, Any]:
         return narrative.facts(self.analysis)
@@ -85,6 +96,7 @@ class Result:
             tables=self.tables,
             headline=self.headline,
             sentences=self.sentences,
+            methods=self.methods,
             facts=self.facts,
             notes=self.notes,
             purposes={sheet.name: sheet.purpose for sheet in sheets},

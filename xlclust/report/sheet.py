@@ -20,7 +20,7 @@ class Sheet(Generic[A]):
     analysis: type[A]
     hint: str
     columns: Callable[[A], Iterable[Column]] | None  # of its main table, which has the sheet's name
-    applies: Callable[[A], object] = lambda analysis: analysis.has_clusters
+    applies: Callable[[A], object] = lambda analysis: analysis.has_diagnostics
     layout: Callable[[Page, Contents], None] | None = None  # otherwise the main table as a list, if it has rows
     more_tables: Mapping[str, Callable[[A], Iterable[Column]]] = field(default_factory=dict)
     even_if_empty: bool = False

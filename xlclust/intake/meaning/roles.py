@@ -18,6 +18,7 @@ FEW_CELLS = 8
 MOST_CLASSES = 12  # a column with more values than this is no mere kind of thing
 FEWEST_CODE_DIGITS = 4
 FEWEST_SERIAL_NUMBERS = 10  # fewer may all differ by chance
+FEWEST_RISING_KEYS = 20
 DATE_PARTS = {"year": (1800, 2200), "quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (0, 31)}
 
 
@@ -151,3 +152,11 @@ def _are_serial_numbers(heading: str, cells: Cells, written: list[str]) -> bool:
         return False
     is_plural = heading[-1] in "sS"  # Store names a row, but Stores is a count
     return not is_plural and bool((steps > 0).all())
+
+
+def is_a_rising_key(heading: str, cells: Cells) -> bool:
+    """Whole numbers that rise from row to row, if with gaps, under a heading that names no measure."""
+    numbers = _probed_numbers(cells)
+    if len(numbers) < FEWEST_RISING_KEYS or (numbers % 1).any() or vocabulary.names_a_measure(heading):
+        return False
+    return bool(numbers[0] >= 0 and (np.diff(numbers) > 0).all())

@@ -35,6 +35,7 @@ STOCK = Vocabulary("stock")
 MONEY = Vocabulary("money")
 MEASURE = Vocabulary("price", "stock", "money", "other_measure")  # any but demand
 SHARE = Vocabulary("share")
+NOT_AN_AMOUNT = Vocabulary("not_an_amount")  # so that its total means nothing
 FORECAST = Vocabulary("forecast")
 RETURNS = Vocabulary("returns")
 RUNNING_TOTAL = Vocabulary("running_total")

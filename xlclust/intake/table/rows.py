@@ -1,26 +1,27 @@
 """Reads one table: its numbers, the names of its rows, and the rows that cannot be used."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from xlclust.basics.arrays import Bools, Cells, Floats, Ints
-from xlclust.basics.cells import cell_text, each_cell
+from xlclust.basics.cells import each_cell
 from xlclust.basics.errors import NoDataError
-from xlclust.basics.limits import MOST_ROWS, MOST_VARIABLES, check_count
+from xlclust.basics.limits import MOST_CELLS, MOST_ROWS, MOST_VARIABLES, check_count
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.meaning import totals, vocabulary
 from xlclust.intake.meaning.by_setting import kept_by_setting
-from xlclust.intake.meaning.numbers import decimal_mark_of, read_numbers, typed
+from xlclust.intake.meaning.numbers import typed
+from xlclust.intake.table.reading import Known, TableReading
+from xlclust.intake.table.values import gaps_in, notes_on, read_values
 from xlclust.intake.table.variables import choose_variables
+from xlclust.intake.table.words import Categories
 from xlclust.language.phrases import counted
 from xlclust.options.settings import Settings, setting
 from xlclust.options.values import squashed
 
 LEAST_SHARE_DIFFERENT = 0.9  # of the cells of a column that names the rows
-ROWS_PROBED_FOR_DECIMAL_MARK = 2000
 TOO_LONG = "A report's sheet can hold no more. Split the data."
 A_TOTAL = "Skipped: a total or an average of other rows."
 
@@ -29,9 +30,12 @@ A_TOTAL = "Skipped: a total or an average of other rows."
 class Table:
     source: Block
     row_numbers: Ints
-    variables: list[str]
-    values: Floats  # rows by variables
+    variables: list[str]  # a column of categories gives one for each
+    clustered: list[str]  # the headings of the columns that they come from
+    reading: TableReading
+    values: Floats  # rows by variables; NaN where a value is missing
     skipped: dict[int, str]  # why a row cannot be used
+    estimated: dict[int, str]  # what a row that is used lacks
     names: Cells | None  # of the rows, where a column gives them
     columns: dict[str, Cells]  # every column of the input
     notes: list[str]
@@ -45,78 +49,61 @@ class Table:
     def usable(self) -> Bools:
         return ~np.isin(np.arange(len(self.values)), list(self.skipped))
 
+    @property
+    def category_columns(self) -> list[Ints]:
+        """For each column of categories, the positions of its variables."""
+        return [
+            np.flatnonzero(np.isin(self.variables, coding.names(heading)))
+            for heading, coding in self.reading.codings.items()
+            if isinstance(coding, Categories)
+        ]
+
     def is_like(self, other: "Table") -> bool:
-        numeric = {squashed(other.source.headings[column]) for column in other.source.numeric}
+        readable = [*(other.source.headings[column] for column in other.source.numeric), *self.reading.codings]
+        readable += other.clustered
         same_headings = set(map(squashed, self.columns)) == set(map(squashed, other.columns))
-        return same_headings and numeric.issuperset(map(squashed, self.variables))
+        return same_headings and set(map(squashed, readable)).issuperset(map(squashed, self.clustered))
 
 
-def table_of(block: Block, settings: Settings, by_heading: bool) -> Table:
-    """Read the block's variables as numbers. Faulty rows and totals stay in the table, marked as skipped."""
+def table_of(block: Block, settings: Settings, known: Known, categories_will_do: bool = True) -> Table:
+    """Read the block's variables as numbers. Rows that cannot be used stay in the table, marked as skipped."""
     grid = block.grid
-    if len(block.rows) < 2:
+    if len(block.rows) < (1 if known.is_scoring else 2):
         raise NoDataError(f"There are too few rows to cluster on {grid.name}.")
     check_count(len(block.rows), "rows", MOST_ROWS, TOO_LONG)
-    variables, notes = choose_variables(block, settings, by_heading)
-    check_count(len(variables), "variables", MOST_VARIABLES, f"Set {setting('columns')} to fewer.")
-    labels = [column for column in block.headings if column not in variables]
+    choice = choose_variables(block, settings, known, categories_will_do)
+    check_count(len(choice.variables), "variables", MOST_VARIABLES, f"Set {setting('columns')} to fewer.")
+    check_count(len(choice.variables) * len(block.rows), "values", MOST_CELLS, f"Set {setting('columns')} to fewer.")
+    values = read_values(block, choice, settings, known)
+    labels = [column for column in block.headings if column not in choice.columns]
 
-    values, columns, skipped = _read_variables(block, variables, settings)
-    if skipped:
-        faults = f"{counted(len(skipped), 'row')} had an empty or unreadable cell"
-        notes.append(f"{faults}, and could not be clustered. The Note column names each cell.")
-
+    gaps = gaps_in(block, choice.columns, values.is_missing, settings)
     text_labels = [column for column in labels if column not in block.numeric]
-    is_total = _total_rows(block.cells(text_labels or labels), values)
+    is_total = _total_rows(block.cells(text_labels or labels), values.numbers)
     is_total &= ~kept_by_setting(block.cells(labels), settings)
-    for row in np.flatnonzero(is_total).tolist():
-        skipped[row] = A_TOTAL
-    if is_total.any():
-        notes.append(f"{counted(is_total.sum(), 'row')} of totals or averages could not be clustered.")
+    total_rows = np.flatnonzero(is_total).tolist()
+    for row in total_rows:
+        gaps.estimated.pop(row, None)
+        gaps.skipped.pop(row, None)
+    notes = [*block.notes, *choice.notes, *values.notes, *notes_on(gaps, settings)]
+    if total_rows:
+        notes.append(f"{counted(len(total_rows), 'row')} of totals or averages could not be clustered.")
 
-    for column in labels:
-        columns[column] = _label_as_shown(block, column)
+    columns = values.shown | {column: _label_as_shown(block, column) for column in labels}
+    naming = _naming_column(block, labels, known.named_by)
     return Table(
         source=block,
         row_numbers=block.rows + grid.row_number(0),
-        variables=[block.headings[column] for column in variables],
-        values=values,
-        skipped=skipped,
-        names=_row_names(block, labels),
+        variables=choice.variables,
+        clustered=[block.headings[column] for column in choice.columns],
+        reading=TableReading(codings=choice.codings, named_by="" if naming is None else block.headings[naming]),
+        values=values.numbers,
+        skipped=gaps.skipped | dict.fromkeys(total_rows, A_TOTAL),
+        estimated=gaps.estimated,
+        names=None if naming is None else block.column(naming),
         columns={heading: columns[column] for column, heading in block.headings.items()},
-        notes=[*block.notes, *notes],
+        notes=notes,
     )
-
-
-class _Variables(NamedTuple):
-    values: Floats  # rows by variables; NaN where a cell is not a number
-    columns: dict[int, Cells]  # the same for the report, where such a cell stays as it was written
-    skipped: dict[int, str]  # why a row cannot be used
-
-
-def _read_variables(block: Block, variables: list[int], settings: Settings) -> _Variables:
-    grid = block.grid
-    # A sample of all the columns settles the decimal mark, where one column alone may not.
-    step = len(block.rows) // ROWS_PROBED_FOR_DECIMAL_MARK + 1
-    probe = grid.cells[np.ix_(block.rows[::step], np.array(variables))]
-    shared_mark = settings.decimal or decimal_mark_of(probe, grid.delimiter)
-
-    values = np.empty((len(block.rows), len(variables)))
-    columns: dict[int, Cells] = {}
-    skipped: dict[int, str] = {}
-    # Backwards, so that a row with several faults is left with the note on its first.
-    for position, column in reversed(list(enumerate(variables))):
-        cells = block.column(column)
-        where = grid.locator(block.rows, column)
-        values[:, position] = read_numbers(cells, settings.decimal, grid.delimiter, where, otherwise=shared_mark)
-        numbers = values[:, position]  # a view, so that the numbers are held only once
-        is_faulty = np.isnan(numbers)
-        columns[column] = np.where(is_faulty, cells, numbers) if is_faulty.any() else numbers
-        for row in np.flatnonzero(is_faulty).tolist():
-            text = cell_text(cells[row])[:40]
-            fault = f'holds "{text}", which is not a number' if text else "is empty"
-            skipped[row] = f"Skipped: cell {grid.address(block.rows[row], column)} {fault}."
-    return _Variables(values=values, columns=columns, skipped=skipped)
 
 
 def _label_as_shown(block: Block, column: int) -> Cells:
@@ -127,16 +114,18 @@ def _label_as_shown(block: Block, column: int) -> Cells:
     return typed(cells, block.grid.delimiter)
 
 
-def _row_names(block: Block, labels: list[int]) -> Cells | None:
-    """The label that best tells a sample of the rows apart, if any nearly does. Words win a tie with numbers."""
+def _naming_column(block: Block, labels: list[int], named_by: str | None) -> int | None:
+    """The saved model's; or the label that best tells a sample of the rows apart, if any nearly does.
+
+    Words win a tie with numbers.
+    """
+    if named_by is not None:
+        return next((column for column in labels if squashed(block.headings[column]) == squashed(named_by)), None)
     step = len(block.rows) // 1000 + 1
     sample_size = len(block.rows[::step])
     different = {column: len(set(block.column(column)[::step])) for column in labels}
     naming = [column for column in labels if different[column] >= LEAST_SHARE_DIFFERENT * sample_size]
-    if not naming:
-        return None
-    best = max(naming, key=lambda column: (different[column], column not in block.numeric))
-    return block.column(best)
+    return max(naming, key=lambda column: (different[column], column not in block.numeric), default=None)
 
 
 def _total_rows(labels: Cells, values: Floats) -> Bools:

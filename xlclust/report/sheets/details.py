@@ -40,7 +40,7 @@ def _columns(analysis: Analysis) -> Iterator[Column]:
 
 
 def _fits_a_sheet(analysis: Analysis) -> bool:
-    if not analysis.has_clusters:
+    if not analysis.has_diagnostics:
         return False
     largest_k = analysis.clustering.study.ks[-1]
     clusters_in_all_fits = sum(range(1, largest_k + 1))
@@ -48,7 +48,7 @@ def _fits_a_sheet(analysis: Analysis) -> bool:
 
 
 def _notes(analysis: Analysis) -> Iterator[str]:
-    if analysis.has_clusters and not _fits_a_sheet(analysis):
+    if analysis.has_diagnostics and not _fits_a_sheet(analysis):
         yield "There are too many variables and clusters for a Cluster details sheet, so there is none."
 
 

@@ -93,7 +93,7 @@ def _curve(page: Page, placed: Placed, marks: Placed, column: str, used: int, er
 
 
 def _notes(analysis: Analysis) -> Iterable[str]:
-    return analysis.clustering.notes(analysis.noun) if analysis.has_clusters else []
+    return analysis.clustering.notes(analysis.noun) if analysis.has_diagnostics else []
 
 
 _HINT = (

@@ -10,7 +10,7 @@ from xlclust.basics.arrays import Ints
 from xlclust.kmeans.distances import distances_to_own_center
 from xlclust.report.columns import Column, family
 from xlclust.report.common_columns import TYPICAL
-from xlclust.report.sheet import Sheet
+from xlclust.report.sheet import Sheet, always
 
 MOST_CELLS_AT_EVERY_K = 300_000
 
@@ -23,7 +23,7 @@ def _columns(analysis: TableAnalysis, rows: Ints | slice = slice(None)) -> Itera
     clustering = analysis.clustering
     table = analysis.table
     notes = np.full(len(analysis.clusters), None)
-    reasons = table.skipped | analysis.set_aside
+    reasons = table.skipped | table.estimated | analysis.set_aside
     notes[list(reasons)] = list(reasons.values())
     names = np.array(analysis.model.names, dtype=object)[clustering.fit.labels]
     yield _numbers(analysis, rows)
@@ -31,7 +31,7 @@ def _columns(analysis: TableAnalysis, rows: Ints | slice = slice(None)) -> Itera
     yield Column("Distance to center", "In scaled units", analysis.by_item(clustering.distances)[rows])
     yield Column("Silhouette", "From -1 to 1: how well it fits", analysis.by_item(clustering.silhouettes)[rows])
     yield from family("The input's columns", "As read", {name: cells[rows] for name, cells in table.columns.items()})
-    yield Column("Note", "Why it is `Unclustered`", pd.Series(notes[rows], dtype=object))
+    yield Column("Note", "Why it is `Unclustered`, or what was estimated", pd.Series(notes[rows], dtype=object))
     yield Column(
         "Cluster Name", "The name of its cluster", pd.Series(analysis.by_item(names, None)[rows], dtype=object)
     )
@@ -52,18 +52,20 @@ def _at_every_k(analysis: TableAnalysis) -> Iterator[Column]:
 
 
 def _fits_a_sheet(analysis: TableAnalysis) -> bool:
+    if not analysis.has_diagnostics:
+        return False
     rows, variables = analysis.clustering.x.shape
     return rows * (variables + 2 * analysis.clustering.study.ks[-1]) <= MOST_CELLS_AT_EVERY_K
 
 
 def _notes(analysis: TableAnalysis) -> Iterator[str]:
-    if not _fits_a_sheet(analysis):
+    if analysis.has_diagnostics and not _fits_a_sheet(analysis):
         yield "The table is too large for a sheet of its rows at every k, so there is none."
 
 
 _HINT = (
     "A row for every row of the input, with its number there. A silhouette near 1 is a good fit; one below 0 lies "
-    "nearer another cluster. The Note says why a row was left out."
+    "nearer another cluster. The Note says why a row was left out, or what was estimated for it."
 )
 _K_HINT = "Each row's cluster and distance to its centre under every number of clusters tried, and its scaled values."
 SHEETS = [
@@ -73,6 +75,7 @@ SHEETS = [
         analysis=TableAnalysis,
         hint=_HINT,
         columns=_columns,
+        applies=always,
         purpose="Every row's cluster",
     ),
     Sheet(

@@ -91,6 +91,7 @@ SHEETS = [
         Analysis,
         _HINT,
         None,
+        applies=lambda analysis: analysis.has_clusters,
         layout=_lay_out_model,
         even_if_empty=True,
         purpose="What Update needs next time",

@@ -10,7 +10,6 @@ from xlclust.basics.limits import SHEET_COLUMNS
 from xlclust.demand.advice import POLICIES
 from xlclust.model.model import INTERMITTENT
 from xlclust.report import cluster_charts, narrative, summary_page
-from xlclust.report.cell_looks import fitted_widths
 from xlclust.report.columns import Column
 from xlclust.report.common_columns import grouped, numbered, representative_names, shares
 from xlclust.report.contents import Contents
@@ -82,8 +81,10 @@ def _clusters(analysis: TableAnalysis) -> Iterator[Column]:
     sizes = analysis.clustering.fit.sizes
     yield from numbered(analysis)
     yield Column("Members", "How many rows it has", sizes)
-    yield Column("Share of rows", "Of the rows clustered", sizes / sizes.sum(), "percent")
+    yield Column("Share of rows", "Of the rows clustered", sizes / (sizes.sum() or np.nan), "percent")
     yield representative_names(analysis, analysis.numbers)
+    rules = [rule.text for rule in analysis.rules] if analysis.has_diagnostics else None
+    yield Column("Rule", "What describes most of its members, as on Profiles", rules)
 
 
 def _add_the_record(page: Page, contents: Contents, sentences: list[str]) -> None:
@@ -98,6 +99,8 @@ def _add_the_record(page: Page, contents: Contents, sentences: list[str]) -> Non
     if notes:
         page.heading("Notes")
         page.paragraphs(*notes)
+    page.heading("Methods", "For a paper or an audit: select the cell, and copy it from the formula bar.")
+    page.paragraphs(contents.methods)
     page.heading("Facts")
     page.facts(contents.facts)
     page.heading("Settings")
@@ -136,18 +139,25 @@ def _demand_layout(page: Page, contents: Contents) -> None:
 
 
 def _table_layout(page: Page, contents: Contents) -> None:
-    overview = contents.tables.declared("Overview")
-    widths = [min(width, 48) for width in fitted_widths(overview)]
-    page.begin([26, max(widths[1], 30), *widths[2:]], contents.headline, text_columns=SHEET_COLUMNS)
-    page.table(overview, wrap=True)
-    page.paragraphs(*contents.sentences)
-    page.heading("Where the clusters lie, and how they differ", "The outlined squares are the representatives.")
-    rows = [page.reserve(summary_page.CHART_HEIGHT) for _ in range(2)]
+    analysis = contents.analysis
+    structure, *others = contents.sentences
+    page.begin([24, 36, 10, 10, 18, 48], contents.headline, text_columns=SHEET_COLUMNS, lead=structure)
+    page.table(contents.tables.declared("Overview"), wrap=True)
+    page.paragraphs(*others)
+    rows = []
+    if analysis.has_diagnostics:
+        page.heading("Where the clusters lie, and how they differ", "The outlined squares are the representatives.")
+        rows = [page.reserve(summary_page.CHART_HEIGHT) for _ in range(2)]
     summary_page.add_links(page, contents)
     page.new_printed_page()
     _add_the_record(page, contents, [])
+    if rows:
+        _add_table_charts(page, analysis, rows)
+    page.finish(portrait=True)
+
+
+def _add_table_charts(page: Page, analysis: TableAnalysis, rows: list[int]) -> None:
     page.begin_chart_data()
-    analysis = contents.analysis
     legend = cluster_charts.legend_of(page, analysis)
     charts = {
         "The members of each cluster": cluster_charts.plot(
@@ -157,7 +167,6 @@ def _table_layout(page: Page, contents: Contents) -> None:
     }
     for row, (description, chart) in zip(rows, charts.items(), strict=True):
         page.place([(chart, description)], row, summary_page.CHART_HEIGHT, across=1)
-    page.finish(portrait=True)
 
 
 _OF_DEMAND = {

@@ -12,7 +12,7 @@ from xlclust.analysis.table_modeller import TableModeller
 from xlclust.basics.arrays import Bools, Floats
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.grids.grid import Grid
-from xlclust.intake.table.reading import Known
+from xlclust.intake.table.reading import NOTHING_KNOWN, Known
 from xlclust.intake.table.rows import Table, table_of
 from xlclust.kmeans.defaults import SEED
 from xlclust.kmeans.estimating import nearest_by_known_values, typical_rows
@@ -51,7 +51,7 @@ class Scaler(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
         validate_data(self, X, skip_check_array=True)
         settings = Settings().changed({"columns": self.columns, "scale": self.scale, "seed": self.random_state})
-        table = _table_of(X, settings, Known())
+        table = _table_of(X, settings, NOTHING_KNOWN)
         rows = TableModeller(table, settings).usable_rows
         preparation = Preparation.of("table", table.values[rows], settings, table.category_columns)
         kept = rows[preparation.screening.kept]

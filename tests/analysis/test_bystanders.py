@@ -66,10 +66,10 @@ class TestSeriesThatCannotBeMeasured:
 def table_without_and_with():
     gaps = ARRESTS.iloc[[3, 20, 41]].assign(name=["Atlantis", "Lemuria", "Mu"], Murder=np.nan)
     more = pd.concat([gaps[:2], ARRESTS[:25], gaps[2:], ARRESTS[25:]], ignore_index=True)
-    return [xlclust.cluster_table(each, k=7) for each in (ARRESTS, more)]
+    return [xlclust.cluster_table(each, k=7, missing="skip") for each in (ARRESTS, more)]
 
 
 @pytest.mark.parametrize("table", ["Rules", "Clusters", "Scaled centers", "Profiles", "Overview", *OF_THE_CHOICE])
-def test_rows_with_a_blank_change_no_table_of_the_clusters(table):
+def test_skipped_rows_change_no_table_of_the_clusters(table):
     without, with_them = table_without_and_with()
     pd.testing.assert_frame_equal(with_them.tables[table].iloc[: len(without.tables[table])], without.tables[table])

@@ -61,9 +61,9 @@ def profiles(column, labels):
 
 
 def test_a_missing_number_is_in_no_mean_median_or_total():
-    assert profiles(np.array([1, 2, 9, np.nan, 3, 5]), [0, 0, 0, 1, 1, 1]) == {
-        "It: mean": [4, 4, 4],
-        "It: median": [3, 2, 4],
+    assert profiles(np.array([10, 20, 90, np.nan, 30, 50]), [0, 0, 0, 1, 1, 1]) == {
+        "It: mean": [40, 40, 40],
+        "It: median": [30, 20, 40],
         "It: share of the total": [1, 0.6, 0.4],
     }
 

@@ -55,8 +55,8 @@ def test_check_shows_the_decisions_what_is_left_out_and_the_first_series(tmp_pat
 
 def test_check_shows_data_without_periods_as_a_table():
     preview = xlclust.check_data(pd.DataFrame({"Shop": list("abc"), "x": [1.5, 2, 4], "y": [3, 1.5, None]}))
-    assert preview.headline == "A table: 2 rows of 2 variables"
-    assert preview.notes[-1] == "Row 4. Skipped: cell C4 is empty."
+    assert preview.headline == "A table: 3 rows of 2 variables"
+    assert preview.notes[-1] == "Row 4. Estimated: y (cell C4 is empty)."
 
 
 def test_only_an_update_says_that_the_indices_judge_other_fits(sales, report):

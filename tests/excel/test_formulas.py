@@ -114,7 +114,7 @@ def test_clusters_stay_in_line_with_their_rows():
         [0.0, 0.0],
         [0.0, 1.0],
         [None, None],
-        [9.0, "?"],
+        ["?", "?"],
         [9.0, 9.0],
         [1.0, 0.0],
         [None, None],
@@ -151,7 +151,7 @@ def test_formulas_on_one_range_share_one_computation(work):
     data = cells(IRIS.iloc[::2])
     for formula, argument in (("KMEANS", None), ("CENTERS", None), ("SUMMARY", 10.0), ("OPTIMALK", None)):
         assert isinstance(call_formula(f"XLCLUST_{formula}", data, argument), list)
-    assert work == ["best_fits", "gap_statistic", "index_values", "mixture_scores", "stabilities"]
+    assert work == ["best_fits", "gap_statistic", "index_values", "mixture_scores"]
     data[1][0] += 1
     call_formula("XLCLUST_KMEANS", data)
     assert work.count("best_fits") == 2

@@ -147,8 +147,8 @@ def test_what_cannot_be_told_is_refused(rows, message):
 @pytest.mark.parametrize(
     "rows",
     [
-        with_columns(TABLE, 1, "Rating", ["Good", "Average", "Poor", "Average"]),
-        with_columns([row[1:] for row in TABLE], 0, "Rating", ["Good", "Average", "Poor", "Average"]),
+        with_columns(TABLE, 1, "Rating", ["Prime", "Average", "Junk", "Average"]),
+        with_columns([row[1:] for row in TABLE], 0, "Rating", ["Prime", "Average", "Junk", "Average"]),
         with_columns(TABLE, 0, "Kundennummer", [1007, 1003, 2210, 1999]),
         with_columns(TABLE, 3, "target", [0, 1, 1, 0]),
         [["Name", "Lines of code", "y"], *([name, x, y] for name, x, y in TABLE[1:])],

@@ -233,7 +233,7 @@ TABLE = [["Name", "x", "y"], ["a", 1.5, 20], ["b", 2.5, 10], ["c", 7.0, 30], ["d
     ],
 )
 def test_the_same_table_in_another_shape(rows):
-    found = table(rows)
+    found = table(rows, missing="skip")
     assert found.values[found.usable].tolist() == [row[1:] for row in TABLE[1:]]
 
 

@@ -135,7 +135,8 @@ def read_both_ways(rows, options):
         assert (found.values >= 0).all()
     with contextlib.suppress(InputError):
         numbers = table(rows)
-        assert np.isfinite(numbers.values[numbers.usable]).all()
+        incomplete = np.flatnonzero(~np.isfinite(numbers.values).all(axis=1))
+        assert set(incomplete) <= {*numbers.skipped, *numbers.estimated}
 
 
 @seeded

@@ -114,7 +114,7 @@ def test_a_sheet_that_sums_the_others_is_left_out():
 
 
 def test_tables_are_stacked_with_their_sheet_and_row():
-    south = [TABLE[0], *([name, x + 1, y] for name, x, y in TABLE[1:]), ["e", "ask", 1]]
+    south = [TABLE[0], *([name, x + 1, y] for name, x, y in TABLE[1:]), ["e", "ask", None]]
     found = read({"North": TABLE, "South": south, "Again": TABLE}, read_table)
     assert found.values[found.usable].tolist() == [row[1:] for row in TABLE[1:] + south[1:-1]]
     assert (found.names[4], found.columns["Sheet"][4], found.row_numbers[4]) == ("South / a", "South", 2)

@@ -81,7 +81,10 @@ def _cloud_looseness(x: Floats, most: int, seed: int) -> Floats:
         cloud = np.column_stack(
             [np.interp(rank, np.arange(n), margin) for rank, margin in zip(ranks.T, margins, strict=True)]
         )
-        cloud *= x.std(axis=0) / np.maximum(cloud.std(axis=0), 1e-300)
+        # A value that only one or two rows have may not be drawn at all, which can leave a column constant.
+        collapsed = constant_columns(cloud)
+        cloud[:, collapsed] = correlated[:, collapsed]
+        cloud *= x.std(axis=0) / cloud.std(axis=0)
         return _looseness(cloud, wcss_curve(cloud, most, random), random)
 
     return np.array(in_parallel(curve, range(REFERENCES)))

@@ -79,8 +79,8 @@ def split_loose(x: Floats, fit: Fit, most_times_overall: float, search: Search) 
 def merge_close(x: Floats, fit: Fit, least_times_radii: float) -> tuple[Fit, list[str]]:
     """Merge the closest pair while its distance is too small for its root-mean-square radii. Two clusters remain.
 
-    A radius grows with the number of columns, and with each merger. So a pair with a gap between them is never merged,
-    or one cluster would swallow all the rest.
+    A radius grows with the number of columns, and with each merger, until one cluster swallows the rest. So it counts
+    for no more than the members' reach towards the other cluster.
     """
     steps = []
     while fit.k > 2:
@@ -88,7 +88,8 @@ def merge_close(x: Floats, fit: Fit, least_times_radii: float) -> tuple[Fit, lis
         radii = np.sqrt(_spreads(x, fit))
         apart = np.maximum(distances(fit.centers, fit.centers)[first, second], 1e-300)
         closeness = (radii[first] + radii[second]) / apart
-        closeness[separations_of_pairs(x, fit.labels)[first, second] > EVEN_SEPARATION] = 0
+        by_reach = EVEN_SEPARATION / np.maximum(separations_of_pairs(x, fit.labels)[first, second], 1e-300)
+        closeness = np.minimum(closeness, by_reach)
         pair = closeness.argmax()
         if closeness[pair] * least_times_radii <= 1:
             break

@@ -29,3 +29,6 @@ class Known:
     @property
     def is_scoring(self) -> bool:
         return self.ranges is not None
+
+
+NOTHING_KNOWN = Known()

@@ -13,7 +13,7 @@ from xlclust.intake.finding.blocks import Block
 from xlclust.intake.finding.workbooks import Part, Workbook, is_named_as_a_copy
 from xlclust.intake.grids.grid import Grid
 from xlclust.intake.meaning.by_setting import matching
-from xlclust.intake.table.reading import Known
+from xlclust.intake.table.reading import NOTHING_KNOWN, Known
 from xlclust.intake.table.rows import TOO_LONG, Table, table_of
 from xlclust.intake.table.variables import codings_for, with_true_header
 from xlclust.language.phrases import counted
@@ -21,7 +21,7 @@ from xlclust.options.settings import Settings, setting
 from xlclust.options.values import squashed
 
 
-def read_table(grids: Iterable[Grid], settings: Settings, known: Known) -> Table:
+def read_table(grids: Iterable[Grid], settings: Settings, known: Known = NOTHING_KNOWN) -> Table:
     """A table of nothing but categories is taken only where there is no other, since it may be a mere list."""
     grids = list(grids)
     try:

@@ -11,6 +11,7 @@ _SIZES += [digit * nines // 9 for nines in _NINES[:4] for digit in (7, 8)]
 _SIZES += [round(nines + decimals, 2) for nines in _NINES[:4] for decimals in (0.9, 0.99)]
 CODES = np.array([-1, *_SIZES, *(-size for size in _SIZES)], dtype=float)
 FEWEST_OTHER_VALUES = 3
+FEWEST_OTHER_ROWS = 10
 LONGEST_SCALE_UNDER_NINE = 5
 
 
@@ -43,4 +44,7 @@ def codes_in(column: Floats) -> Bools:
         return none
     if np.mean(np.floor(others) % 10 == 9) >= 0.5:  # prices, among which 99 is one more
         return none
-    return are_codes(column, others[0], others[-1])
+    found = are_codes(column, others[0], others[-1])
+    rest = np.isfinite(column).sum() - found.sum()
+    is_rather_a_group = (column[found] == 9).sum() > rest / 2
+    return none if rest < FEWEST_OTHER_ROWS or is_rather_a_group else found

@@ -114,7 +114,7 @@ def test_clusters_stay_in_line_with_their_rows():
         [0.0, 0.0],
         [0.0, 1.0],
         [None, None],
-        ["?", "?"],
+        ["?", "later"],
         [9.0, 9.0],
         [1.0, 0.0],
         [None, None],

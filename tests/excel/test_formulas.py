@@ -114,12 +114,12 @@ def test_clusters_stay_in_line_with_their_rows():
         [0.0, 0.0],
         [0.0, 1.0],
         [None, None],
-        ["?", "later"],
+        [9.0, "?"],
         [9.0, 9.0],
         [1.0, 0.0],
         [None, None],
     ]
-    assert [row[0] for row in call_formula("XLCLUST_KMEANS", data, 2.0)] == [
+    assert [row[0] for row in call_formula("XLCLUST_KMEANS", data, 2.0, None, [["Missing", "skip"]])] == [
         "",
         "",
         "Cluster",

@@ -11,6 +11,7 @@ AllowSkipFiles off
 !define KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\xlclust"
 !define UNINSTALLER "uninstall-xlclust.exe"
 !define ADDIN "$APPDATA\Microsoft\Excel\XLSTART\xlclust.xlam"
+!define FORM_ADDIN "$APPDATA\Microsoft\Excel\XLSTART\xlclust-form.xlam"
 !define MENU "$SMPROGRAMS\xlclust"
 !define PYTHON '"$INSTDIR\runtime\python.exe" -E'
 
@@ -176,6 +177,7 @@ Section Uninstall
     Pop $0
     ${If} $0 != 0 ; this Python is broken, and must not leave a dead tab behind
         Delete "${ADDIN}"
+        Delete "${FORM_ADDIN}"
     ${EndIf}
     !insertmacro RemoveInstalledFiles
     Delete "${MENU}\xlclust templates.lnk"

@@ -12,6 +12,7 @@ import pytest
 import xlclust
 from tests.references import ROOT, require
 from xlclust.excel.addin import build_addin
+from xlclust.excel.form_addin import build_form_addin
 from xlclust.excel.help import write_help
 from xlclust.excel.settings_sheet import write_settings_workbook
 from xlclust.sample import write_sample
@@ -44,6 +45,11 @@ def test_what_a_button_opens(tmp_path, write):
     with (tmp_path / "book.xlsx").open("wb") as file:
         write(file)
     assert faults(tmp_path / "book.xlsx") == []
+
+
+def test_the_forms_add_in(tmp_path):
+    (tmp_path / "form.xlam").write_bytes(build_form_addin())
+    assert faults(tmp_path / "form.xlam") == []
 
 
 def test_the_add_in_passes_and_one_with_a_typo_in_its_ribbon_does_not(tmp_path):

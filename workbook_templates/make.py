@@ -19,6 +19,13 @@ from xlclust.report.theme import Formats, formats_of
 from xlclust.sample import add_data_sheet, sample_frame
 
 SALES, STORES = "Sales!A:AY", "Stores!A:D"
+# What the Settings sheet's drop-downs offer. There is room for the columns of other data.
+HEADINGS = {
+    "demand_wide": "=Sales!$A$1:$Z$1",
+    "demand_long": "=Sales!$A$1:$Z$1",
+    "any_table": "=Stores!$A$1:$Z$1",
+    "formula_tour": "=Stores!$A$1:$D$1",
+}
 TOUR = {
     "XLCLUST_DEMAND": f"{SALES}",
     "XLCLUST_FORECAST": f"{SALES},6",
@@ -67,7 +74,7 @@ def _starter(sheet: str, frame: pd.DataFrame, shape: str, button: str) -> Callab
 
 def _tour(workbook: Workbook, formats: Formats) -> None:
     for name, arguments in TOUR.items():
-        hint = f"{FORMULAS[name].__doc__} The formula is in cell A4, and needs the add-in on Windows."
+        hint = f"{FORMULAS[name].__doc__} The formula is in cell A4, and needs the add-in."
         page = Page(workbook, formats, name.removeprefix("XLCLUST_").capitalize(), hint)
         page.begin([16] * 9, usage(name))
         page.sheet.write_dynamic_array_formula(
@@ -126,7 +133,7 @@ def make(folder: Path) -> None:
             workbook.set_properties({"created": dt.datetime(2026, 1, 1)})  # so that the bytes repeat
             formats = formats_of(workbook)
             write(workbook, formats)
-            add_settings_sheet(workbook, formats)
+            add_settings_sheet(workbook, formats, HEADINGS[name])
     _link_to_the_add_in(folder / "formula_tour.xlsx")
 
 

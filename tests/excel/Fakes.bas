@@ -64,6 +64,7 @@ Public Function FakeShell(ByVal command As String, ByVal window As Long, ByVal w
 End Function
 
 Public Function FakeScript(ByVal file As String, ByVal handler As String, ByVal request As String) As String
+    If file <> "xlclust.applescript" Then FakeScript = RunScript(file, handler, request)
     If handler = "launchPython" Then commands = commands & request
     If handler = "runningPythons" And pythonRuns Then FakeScript = "4243"
 End Function

@@ -40,6 +40,13 @@ EDITS = {
     "Application.Hwnd": "4242",
     'CreateObject("WScript.Shell").Run(': "FakeShell(",
     "AppleScriptTask": "FakeScript",
+    'Workbooks(FORM_ADDIN).Name <> ""': "HasForm()",
+    """Application.Run("'" & FORM_ADDIN & "'!XlclustShowForm", """: "FakeForm(",
+    "Split(JoinedLines(path)": "Split(ReadFile(path)",
+    "    WriteLineToFile folder": "    WriteFile folder",
+    "cell.Validation.Add xlValidateList, xlValidAlertInformation, xlBetween, ": "RecordList cell.Row, ",
+    "Kill folder": "RemovePath folder",
+    "RmDir folder": "RemovePath folder",
     "AppendToLog Format": "FakeLog Format",
     'ThisWorkbook.Worksheets("xlclust.conf")': 'Workbooks(1).Worksheets("xlclust.conf")',
     "Application.Caller": "FakeCaller()",
@@ -76,6 +83,48 @@ def quickly_hashed(interpreter, number, text):
 @intrinsic("RunPython", "command")
 def _run_python(interpreter, command):
     return float(interpreter.test_host.python(*command.split()[-3:]))
+
+
+@intrinsic("HasForm", minimum=0)
+def _has_form(interpreter):
+    return interpreter.test_host.form is not None
+
+
+@intrinsic("FakeForm", "path", "unattended")
+def _show_form(interpreter, path, unattended):
+    return interpreter.test_host.form.show(Path(path))
+
+
+@intrinsic("RecordList", "row", "source")
+def _record_list(interpreter, row, source):
+    """It has no lists that are read from another sheet."""
+    interpreter.test_host.lists[int(row)] = source
+
+
+@intrinsic("RunScript", "script", "handler", "argument")
+def _run_script(interpreter, script, handler, argument):
+    try:
+        return interpreter.test_host.apple_script_task(script, handler, argument)
+    except OSError as fault:
+        raise error(5, str(fault)) from None
+
+
+@intrinsic("ReadFile", "path")
+def _read_file(interpreter, path):
+    return Path(path).read_text(encoding="ascii").replace("\n", "")
+
+
+@intrinsic("WriteFile", "path", "text")
+def _write_file(interpreter, path, text):
+    Path(path).write_text(text + "\n", encoding="ascii")
+
+
+@intrinsic("RemovePath", "path")
+def _remove_path(interpreter, path):
+    if Path(path).is_dir():
+        Path(path).rmdir()
+    else:
+        Path(path).unlink(missing_ok=True)
 
 
 @intrinsic("BeforeStep", "action")
@@ -143,15 +192,20 @@ def _without_what_cannot_be_copied(path):
 
 
 class Interpreter:
-    def __init__(self, on_mac=False):
+    def __init__(self, on_mac=False, without=()):
+        """`without` names modules that are to be missing."""
         self.app = ExcelApplication()
         self.app.interpreter.test_host = self
         self.steps = []  # of deliveries
         self.fail_at = None  # the number of a step
         self.charts = {}
+        self.lists = {}  # the source of each drop-down that was added, by row
+        self.form = None  # a FormUser, once the form's add-in is loaded
+        self.apple_script_task = None  # for the formulas
         self.app.add_workbook()  # stands in for the add-in
         for name, source in (edited_modules(EDITS | {"#If Mac ": f"#If {on_mac} "}) | {"Fakes": FAKES}).items():
-            self.app.add_module(source, name=name)
+            if name not in without:
+                self.app.add_module(source, name=name)
         self.execute(
             'With Sheets(1)\n.Name = "xlclust.conf"\n.Range("A1:B1").Value = Array("INTERPRETER_WIN", '
             f'"{PYTHON}")\nEnd With\nfileFormat = 51'

@@ -58,6 +58,8 @@ class Reference:
         self.path, self.system = path, System.current
 
     def __getattr__(self, name):
+        if name == "formula2":
+            return SimpleNamespace(get=lambda: "", set=lambda formula: self.system.spill(self.path, formula))
         return Reference(self.path + IN_VBA[name])
 
     def __getitem__(self, key):

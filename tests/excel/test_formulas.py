@@ -184,7 +184,7 @@ def test_python_pays_for_a_table_when_it_is_read(work):
         (("XLCLUST_KMEANS", cells(IRIS), 1.5), "whole number"),
         (("XLCLUST_KMEANS", cells(IRIS), ERROR_BASE + 2045), "#SPILL!"),
         (("XLCLUST_KMEANS", cells(IRIS), None, None, [["Sead", 1.0]]), 'Did you mean "Seed"'),
-        (("XLCLUST_KMEANS", cells(IRIS), None, None, [["Format version", 2.0]]), "Upgrade xlclust"),
+        (("XLCLUST_KMEANS", cells(IRIS), None, None, [["Format version", 4.0]]), "Upgrade xlclust"),
         (("XLCLUST_DEMAND", cells(IRIS)), "No periods"),
         (("XLCLUST_FEATURES", [[1.0, 2.0, ERROR_BASE + 2042]]), "cell C1"),
         (("XLCLUST_SILHOUETTE", cells(IRIS), [[1.0], [2.0]]), "2 labels"),

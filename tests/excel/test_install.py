@@ -10,7 +10,7 @@ import pytest
 
 from xlclust import InputError
 from xlclust.cli import main
-from xlclust.excel import EXCEL_WAS_BUSY, access, defender, install
+from xlclust.excel import EXCEL_WAS_BUSY, access, defender, install, mac_scripts
 from xlclust.excel.addin import build_addin, interpreter_of
 from xlclust.kmeans.kernels import ALGORITHMS
 
@@ -24,6 +24,10 @@ def test_install_doctor_and_uninstall(tmp_path, capsys):
     addin.write_bytes(build_addin("C:\\R&D\\<old>\\python.exe"))
     assert main(["doctor", *to]) == 2
     assert "It starts C:\\R&D\\<old>\\python.exe. Close Excel and run: xlclust install" in capsys.readouterr().out
+
+    (folder / "xlclust-form.xlam").write_bytes(b"damaged")
+    assert main(["doctor", *to]) == 2
+    assert "FAIL  xlclust-form.xlam matches this version" in capsys.readouterr().out
 
     (folder / "theirs.xlam").touch()
     assert main(["uninstall", *to]) == 0
@@ -40,10 +44,9 @@ def test_install_compiles_every_kernel_and_says_so(tmp_path, capsys, monkeypatch
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-@pytest.mark.parametrize(("status", "alert"), [(0, ""), (1, install.MAC_FAILED), (EXCEL_WAS_BUSY, install.MAC_BUSY)])
-def test_the_mac_scripts_shell_command_tells_a_busy_excel_from_a_failure(monkeypatch, status, alert):
-    monkeypatch.setattr(install, "interpreter", lambda: "python")
-    command = re.search(r'"\( " & thePython & "(.*) \) >', install.mac_script())[1].replace('\\"', '"')
+@pytest.mark.parametrize(("status", "alert"), [(0, ""), (1, mac_scripts.FAILED), (EXCEL_WAS_BUSY, mac_scripts.BUSY)])
+def test_the_mac_scripts_shell_command_tells_a_busy_excel_from_a_failure(status, alert):
+    command = re.search(r'"\( " & thePython & "(.*) \) >', mac_scripts.buttons_script("python"))[1].replace('\\"', '"')
     script = f'python() {{ return {status}; }}; osascript() {{ echo "$2"; }}; python {command}'
     shown = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True).stdout
     assert shown == (f'display alert "{alert}"\n' if alert else "")
@@ -71,10 +74,10 @@ def test_on_a_mac_the_script_is_installed_too_and_quotes_the_path(tmp_path, monk
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(sys, "executable", "/Users/a b/python")
     assert install.install().parent.name == "Excel"
-    script = (tmp_path / install.MAC_SCRIPT).read_text("utf-16")
+    script = (tmp_path / mac_scripts.SCRIPTS_FOLDER / "xlclust.applescript").read_text("utf-16")
     assert "\"'/Users/a b/python' -E -P -m xlclust.excel " in script
     assert f" 2>>{log} " in script
-    assert len(install.uninstall()) == 2
+    assert len(install.uninstall()) == 4
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 

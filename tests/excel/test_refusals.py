@@ -13,6 +13,7 @@ import openpyxl
 import pytest
 
 from tests.excel.engines import Refusal
+from tests.excel.form_user import FormUser
 from tests.excel.interpreter import Interpreter
 from tests.excel.mac import CommandError, Mac
 from tests.excel.test_buttons import SERIES, demand_rows
@@ -34,7 +35,9 @@ def remembering_result(run):
 
     def remembered(analysis, grids, settings, kind=FRESH, *others):
         result = run(analysis, grids, settings, kind, *others)
-        return results.setdefault((analysis, repr(grids[0].cells.tolist()), isinstance(kind, Update)), result)
+        return results.setdefault(
+            (analysis, repr(grids[0].cells.tolist()), settings.k, isinstance(kind, Update)), result
+        )
 
     return remembered
 
@@ -80,6 +83,7 @@ def about_to_click(kind, path, button):
     """Update replaces a report that a formula points at. The other buttons add something new."""
     with kind(Interpreter(on_mac=kind is Mac)) as system:
         excel = Excel(system, path)
+        excel.host.form = FormUser({"Number of clusters": "2"}, again=True)
         if button == "update":
             assert excel.click("demand", "Sales") == ""
             excel.type("Mine", "A1", "=COUNT('Feature Importance'!B5:B9)")
@@ -124,7 +128,7 @@ class Recording:
 
 
 def request_in(job_number, request_number, received, operation, first, second):
-    if operation in ("deliver", "show file", "status"):  # a temporary file's path, or a step of progress
+    if operation in ("deliver", "show file", "ask", "status"):  # a temporary file's path, or a step of progress
         first = ""
     return operation, first, second, received
 

@@ -8,21 +8,23 @@ from unittest.mock import Mock
 import pytest
 
 from tests.excel.engines import literal
+from tests.excel.form_user import FormUser
 from tests.excel.user import call_formula
 from tests.excel.windows import WINDOW, Windows
 from tests.workbooks import save_rows
 from xlclust.basics.errors import XlclustError
 from xlclust.cli import main
-from xlclust.excel import ADDIN, buttons, cells, connection, self_test
+from xlclust.excel import ADDIN, FORM_ADDIN, buttons, cells, connection, self_test
 from xlclust.excel.bridge import xw
 from xlclust.excel.formulas import FORMULAS
+from xlclust.excel.settings_entries import SettingsEntries
 
 THEIRS = "theirs.xlsx"
 
 
 def spill(host, cell, formula, answer_to):
     """The interpreter has no VBA functions in cells, so the wrapper is called and its answer written out."""
-    call = re.sub(r"(\w+)!([A-Z\d:]+)", r'Sheets("\1").Range("\2")', formula[1:])
+    call = as_vba(formula)
     answer = host.execute(f'{cell}.Parent.Activate\n{cell}.Select\nudfAnswer = ""\nresult = {call}')
     if "WHY" not in call:
         name, _, *arguments = (host.execute(f"result = udfArguments({position})") for position in range(6))
@@ -30,6 +32,23 @@ def spill(host, cell, formula, answer_to):
         if isinstance(answer, str):
             host.execute(f"udfAnswer = {literal(answer)}\n{cell}.Value = {call}")
             return
+    write_out(host, cell, answer)
+
+
+def spill_on_a_mac(host, cell, formula):
+    """There the wrapper reaches Python by itself."""
+    call = as_vba(formula)
+    host.execute(f"{cell}.Parent.Activate\n{cell}.Select")
+    answer = host.execute(f"result = {call}\nIf IsError(result) Then {cell}.Value = result")
+    if not isinstance(answer, int):
+        write_out(host, cell, answer)
+
+
+def as_vba(formula):
+    return re.sub(r"(\w+)!([A-Z\d:]+)", r'Sheets("\1").Range("\2")', formula[1:])
+
+
+def write_out(host, cell, answer):
     for row, line in enumerate(answer if isinstance(answer, list) else [[answer]]):
         host.execute(f"{cell}.Offset({row}).Resize(1, {len(line)}).Value = Array({', '.join(map(literal, line))})")
 
@@ -40,24 +59,28 @@ def system_name():
 
 
 @pytest.fixture
-def app(system, monkeypatch):
-    system.spill = lambda cell, formula: spill(system.host, cell, formula, call_formula)
+def app(system, apple_script, monkeypatch):
+    system.host.form = FormUser({})
     if isinstance(system, Windows):
+        system.spill = lambda cell, formula: spill(system.host, cell, formula, call_formula)
         return xw.App(impl=system.engine().App(xl=WINDOW))
+    system.spill = lambda cell, formula: spill_on_a_mac(system.host, cell, formula)
+    system.host.apple_script_task = apple_script.task
     monkeypatch.setattr(self_test, "sys", SimpleNamespace(platform="darwin"))
     return xw.apps.active
 
 
-def failures(app, folder, with_formulas=True):
+def failures(app, folder):
     (folder / ADDIN).touch()
-    checks = list(self_test.checks_in(app, folder / ADDIN, with_formulas))
+    (folder / FORM_ADDIN).touch()
+    checks = list(self_test.checks_in(app, folder / ADDIN))
     return len(checks), {check.claim: check.remedy for check in checks if not check.passed}
 
 
-@pytest.mark.parametrize(("system_name", "count"), [("Windows", 13 + len(FORMULAS)), ("macOS", 12)])
+@pytest.mark.parametrize(("system_name", "count"), [("Windows", 15 + len(FORMULAS)), ("macOS", 16 + len(FORMULAS))])
 def test_a_sound_add_in_passes_and_an_open_workbook_is_untouched(app, opened, tmp_path, system_name, count):
     theirs = opened(save_rows(tmp_path / THEIRS, [["SKU", "Jan"], ["a", 1]], "Sales"))
-    assert failures(app, tmp_path, with_formulas=system_name == "Windows") == (count, {})
+    assert failures(app, tmp_path) == (count, {})
     assert theirs.host.run("TakeMessages") == ""
     assert [book.name for book in app.books][1:] == [THEIRS]
     assert theirs.snapshot() == {"Sales": [["SKU", "Jan"], ["a", 1]]}
@@ -75,6 +98,8 @@ def test_each_broken_part_fails_its_own_check(app, system, tmp_path, monkeypatch
     for button in ("update", "table", "settings", "help"):
         monkeypatch.setitem(buttons.BUTTONS, button, lambda job: None)
     system.host.execute(f'linkedBook = "{self_test.SCRATCH}.xlsx"')
+    system.host.form = FormUser({"Lead time": "14 days"})
+    monkeypatch.setattr(SettingsEntries, "enter", Mock())
     monkeypatch.setitem(cells.ERROR_NAMES, 2042, None)
     monkeypatch.setattr("xlsxwriter.Workbook._prepare_drawings", Mock())
     system.spill = lambda cell, formula: spill(system.host, cell, formula, answer)
@@ -88,6 +113,8 @@ def test_each_broken_part_fails_its_own_check(app, system, tmp_path, monkeypatch
         "The reports have no link to the files that they came from": "Edit Links",
         "Settings": 'no sheet "Settings"',
         "Help opens a workbook": "No workbook opened",
+        "The Options form shows, and hands back what is in it": "14 days",
+        "The form's answers reach the Settings sheet as text": "does not have what was written",
         "XLCLUST_CENTERS": "Row 2 has None",
         "XLCLUST_SUMMARY": "Could not load the DLL",
         "XLCLUST_OPTIMALK": "Row 1 has 99.0",
@@ -102,7 +129,7 @@ def test_an_excel_that_cannot_spill_is_not_given_formulas(app, system, tmp_path,
     monkeypatch.setattr(self_test.Trial, "steps", steps)
     system.has_formula2 = False
     (tmp_path / ADDIN).touch()
-    checks = list(self_test.checks_in(app, tmp_path / ADDIN, with_formulas=True))
+    checks = list(self_test.checks_in(app, tmp_path / ADDIN))
     assert "need Excel 2021 or 365" in checks[-1].claim
     steps.assert_called_once_with(False)
 

@@ -42,6 +42,17 @@ def test_the_settings_sheet_has_every_option_with_a_drop_down_at_its_default():
     assert read_settings(Grid.of(sheet.values)) == Settings()
 
 
+def test_the_settings_sheet_shows_the_most_used_and_offers_the_datas_headings():
+    sheet = openpyxl.load_workbook(FOLDER / NAMES[0])["Settings"]
+    sources = {min(rule.sqref.ranges).min_row: rule.formula1 for rule in sheet.data_validations.dataValidation}
+    rows = {sheet.cell(row, 1).value: row for row in sources}
+    folded = {label for label, row in rows.items() if sheet.row_dimensions[row].hidden}
+    assert list(rows)[:3] == ["Number of clusters", "Lead time", "Service level"]
+    assert folded == set(list(rows)[11:])
+    assert all(sheet.row_dimensions[rows[label]].outline_level == 1 for label in folded)
+    assert sources[rows["Columns"]] == "Stores!$A$1:$Z$1"
+
+
 def test_the_data_templates_run():
     wide, long = (by_series(xlclust.cluster_demand(FOLDER / f"demand_{shape}.xlsx")) for shape in ("wide", "long"))
     assert len(wide) == 60

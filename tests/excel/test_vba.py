@@ -3,13 +3,14 @@
 import io
 import re
 import zipfile
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 from pyopenvba import ExcelFile
 from pyopenvba.cfb import CFB
 from pyopenvba.exceptions import PyOpenVBAError
-from pyvbaanalysis import analyze_office_file
+from pyvbaanalysis import ConditionalCompilationEnvironment, analyze_office_file
 
 from tests.excel.interpreter import Interpreter, quickly_hashed
 from tests.excel.vba_sources import PYTHON, built_modules
@@ -17,6 +18,7 @@ from tests.excel.windows import ERROR_BASE
 from tests.workbooks import save_rows
 from xlclust.excel.addin import build_addin
 from xlclust.excel.buttons import BUTTONS
+from xlclust.excel.form_addin import build_form_addin
 from xlclust.excel.formulas import ARGUMENT_HELP, FORMULAS, usage
 
 COMMAND = f'"{PYTHON}" -E -P -m xlclust.excel'
@@ -43,10 +45,15 @@ def host():
     return Interpreter(on_mac=False)
 
 
-def test_the_build_is_reproducible_and_sound(tmp_path):
+@pytest.fixture(params=[partial(build_addin, PYTHON), build_form_addin], ids=["main", "form"])
+def build(request):
+    return request.param
+
+
+def test_the_build_is_reproducible_and_sound(build, tmp_path):
     path = tmp_path / "xlclust.xlam"
-    path.write_bytes(build_addin(PYTHON))
-    assert path.read_bytes() == build_addin(PYTHON)
+    path.write_bytes(build())
+    assert path.read_bytes() == build()
     with ExcelFile(path) as book, zipfile.ZipFile(path) as archive:
         assert book.validate() == []
         records = CFB.from_bytes(archive.read("xl/vbaProject.bin")).get_stream("PROJECT").partition(b"[Workspace]")[2]
@@ -54,17 +61,35 @@ def test_the_build_is_reproducible_and_sound(tmp_path):
         for name in archive.namelist():
             if name.endswith((".xml", ".rels")):
                 ElementTree.fromstring(archive.read(name))
+
+
+def test_the_main_add_in_has_xlwings_licence_and_no_form(tmp_path):
+    path = tmp_path / "xlclust.xlam"
+    path.write_bytes(build_addin(PYTHON))
+    with ExcelFile(path) as book:
+        assert book.forms() == []
     assert "Zoomer Analytics" in built_modules()["xlwings"]
 
 
-def test_static_analysis_finds_nothing_in_our_modules_and_no_error_in_xlwings(tmp_path):
+def test_static_analysis_finds_nothing_in_our_modules_and_no_error_in_xlwings(build, tmp_path):
     path = tmp_path / "xlclust.xlam"
-    path.write_bytes(build_addin(PYTHON))
+    path.write_bytes(build())
     found = [(module, each) for module, problems in analyze_office_file(path).items() for each in problems]
     assert [
         (module, each.message) for module, each in found if module != "xlwings" or each.severity.value == "error"
     ] == []
     assert max(len(line) for source in built_modules().values() for line in source.splitlines()) < 1023
+
+
+def test_as_compiled_for_a_mac_static_analysis_lacks_only_apple_script_task(tmp_path):
+    path = tmp_path / "xlclust.xlam"
+    path.write_bytes(build_addin(PYTHON))
+    differing = [name for name, source in built_modules().items() if "#If Mac" in source and name != "xlwings"]
+    on_a_mac = ConditionalCompilationEnvironment({"Mac": True})
+    found = analyze_office_file(path, only=differing, conditional_compilation=on_a_mac)
+    messages = [each.message for problems in found.values() for each in problems]
+    assert messages
+    assert all("not defined: 'AppleScriptTask'" in message for message in messages), messages
 
 
 def test_each_button_launches_its_python_whatever_the_workbook_says(host, tmp_path):
@@ -78,6 +103,7 @@ def test_each_button_launches_its_python_whatever_the_workbook_says(host, tmp_pa
         "Cluster Demand",
         "Cluster Table",
         "Update",
+        "Options",
         "Check Data",
         "Settings",
         "Open Sample",

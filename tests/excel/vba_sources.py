@@ -21,21 +21,29 @@ End Function
 """
 
 
-@cache
-def built_modules():
+def modules_of(addin):
     with TemporaryDirectory() as folder:
-        path = Path(folder) / "xlclust.xlam"
-        path.write_bytes(build_addin(PYTHON))
+        path = Path(folder) / "built.xlam"
+        path.write_bytes(addin)
         with ExcelFile(path) as book:
-            names = [name for name in book.module_names() if name not in ("ThisWorkbook", "Sheet2")]
+            names = [name for name in book.module_names() if name not in ("ThisWorkbook", "Sheet1", "Sheet2")]
             return {name: book.get_module(name).replace("\r\n", "\n") for name in names}
 
 
-def edited_modules(edits):
+@cache
+def built_modules():
+    return modules_of(build_addin(PYTHON))
+
+
+def edited(modules, edits):
     """Each edit must apply, so that none goes stale."""
-    modules = dict(built_modules())
-    for old, new in {"MsgBox message": "RecordMessage message", **edits}.items():
+    for old, new in edits.items():
         assert any(old in source for source in modules.values()), old
         modules = {name: source.replace(old, new) for name, source in modules.items()}
+    return modules
+
+
+def edited_modules(edits):
+    modules = edited(built_modules(), {"MsgBox message": "RecordMessage message", **edits})
     del modules["xlwings"]  # it only loads a Windows DLL
     return modules | {"Harness": Path(__file__).with_name("Harness.bas").read_text(), "Messages": MESSAGES}

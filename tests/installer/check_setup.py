@@ -14,11 +14,12 @@ import xlclust
 from installer.payload import MANIFEST
 from tests.excel.interpreter import Interpreter
 from tests.excel.user import call_formula
+from tests.excel.vba_sources import modules_of
 from tests.installer.formula_calls import calls
 from tests.installer.wine import windows_account
 from tests.references import ROOT
 from tests.workbooks import sheet_table
-from xlclust.excel import defender
+from xlclust.excel import FORM_ADDIN, defender
 from xlclust.excel.addin import build_addin, interpreter_of
 from xlclust.excel.formulas import FORMULAS
 
@@ -79,6 +80,7 @@ class Account:
     def installs_silently(self):
         self.wine.run(self.setup, "/S")
         assert interpreter_of(self.addin) == self.wine.windows_path(self.python.with_name("pythonw.exe"))
+        assert "XlclustForm" in modules_of(self.addin.with_name(FORM_ADDIN).read_bytes())
         assert xlclust.__version__ in self.wine.run("reg", "query", KEY, "/v", "DisplayVersion")
         templates = files(self.folder / "templates")
         assert {path.name for path in templates} == {path.name for path in ROOT.glob("workbook_templates/*.xlsx")}

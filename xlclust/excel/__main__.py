@@ -1,14 +1,31 @@
-"""What the add-in starts: `serve CLSID` for the formulas, or `BUTTON JOB [WINDOW]` for one click."""
+"""What the add-in starts.
+
+`BUTTON JOB [WINDOW]` is one click, `serve CLSID` all the formulas on Windows, and `formula FOLDER` one on macOS.
+"""
 
 import os
 import sys
 import warnings
+from pathlib import Path
 
 from xlclust.excel import EXCEL_WAS_BUSY, failure_log
 from xlclust.runtime.process import tune_process
 
 
+def _answer_formula(folder: str) -> int:
+    try:
+        from xlclust.excel.mac_formulas import answer_in
+
+        print(answer_in(Path(folder)))
+    except Exception as fault:  # its text may quote the user's cells
+        failure_log.record(f"Python could not load xlclust, or use a formula's files: {type(fault).__name__}")
+        return 1
+    return 0
+
+
 def main(command: str, *arguments: str) -> int:
+    if command == "formula":
+        return _answer_formula(*arguments)
     try:
         from xlclust.excel import connection
 

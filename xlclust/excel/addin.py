@@ -44,13 +44,17 @@ def modules() -> dict[str, str]:
     return {"xlwings": _xlwings_module(), **written, **generated}
 
 
+def with_windows_lines(source: str) -> str:
+    return source.replace("\n", "\r\n")
+
+
 def _with_modules() -> bytes:
     with tempfile.TemporaryDirectory() as folder, ExcelFile(_xlwings_file("quickstart_addin_ribbon.xlam")) as book:
         project = book.vba_project()
         for name in ("RibbonMyAddin", "Dictionary"):
             project.delete_module(name)
         for name, source in modules().items():
-            code = source.replace("\n", "\r\n")
+            code = with_windows_lines(source)
             if name == "xlwings":
                 book.set_module(name, code)
             else:
@@ -86,8 +90,13 @@ def build_addin(interpreter: str) -> bytes:
         "_rels/.rels": {"2007/relationships/ui": "2006/relationships/ui"},  # the kind that suits ribbon.xml
         "docProps/core.xml": {r"<dc:title />": "<dc:title>xlclust</dc:title>", r"Felix( Zumstein)?": "xlclust"},
     }
+    return repacked(_with_modules(), edits)
+
+
+def repacked(addin: bytes, edits: dict[str, dict[str, str]]) -> bytes:
+    """Without the time of the build. `edits` has, for a part of the file, patterns and the text to put in for each."""
     built = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(_with_modules())) as source, zipfile.ZipFile(built, "w") as target:
+    with zipfile.ZipFile(io.BytesIO(addin)) as source, zipfile.ZipFile(built, "w") as target:
         for name in source.namelist():
             data = source.read(name)
             if name.endswith("vbaProject.bin"):

@@ -47,7 +47,7 @@ def grid_of(rows: Iterable[Sequence[Any]], **place: Any) -> Grid:
     return Grid.of((list(map(named, row)) for row in rows), **place)
 
 
-def _decoded(cell: dict[str, Any]) -> Any:
+def decoded_cell(cell: dict[str, Any]) -> Any:
     """What vba/Json.bas sends as an object."""
     if "date" in cell:
         return VBA_EPOCH + dt.timedelta(seconds=round(cell["date"] * 86_400))
@@ -64,7 +64,7 @@ def read_rows(job: Job, sheet: str, top: int, left: int, bottom: int, right: int
     for first in range(top, bottom + 1, step):
         last = min(first + step - 1, bottom)
         address = xl_range(first, left, last, right)
-        rows = job.do("read", sheet, address, hook=_decoded)
+        rows = job.do("read", sheet, address, hook=decoded_cell)
         if list(map(len, rows)) != [width] * (last - first + 1):
             raise ExcelError(f'Excel did not hand over every cell of {address} on sheet "{sheet}". Try again.')
         yield from rows

@@ -165,11 +165,10 @@ def tab_names(job: Job, roles: list[str], earlier: dict[str, Mark]) -> dict[str,
     return {role: earlier[role].name if role in earlier else free_name(role + suffix, sheets) for role in roles}
 
 
-def deliver(job: Job, run: Run, path: Path, names: dict[str, str], earlier: dict[str, Mark]) -> str:
+def deliver(delivery: Delivery, run: Run, path: Path, names: dict[str, str], earlier: dict[str, Mark]) -> str:
     """Deliver the report's sheets at `path` under their `names`. Return what the user should know, if anything."""
     roles = list(names)
-    with_tables = sheets_with_tables(job)
-    delivery = Delivery(job)
+    with_tables = sheets_with_tables(delivery.job)
     suffix = _suffix(delivery.sheets.values(), earlier, roles)
     fresh = delivery.import_sheets(path, {role: earlier[role].name if role in earlier else None for role in roles})
     for role, name in names.items():

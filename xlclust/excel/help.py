@@ -23,6 +23,10 @@ BUTTONS = {
     "Update": (
         "Next month, click in the new data and then here. The clusters stay the same, and Changes lists who moved."
     ),
+    "Options": (
+        "Click a cell in your data first. It shows how the data is read, and lets you choose the columns, the "
+        "features and the number of clusters. Run saves your answers on the Settings sheet, and clusters."
+    ),
     "Check Data": "Click a cell in your data first. It shows what would be read and left out, without clustering.",
     "Settings": "Fix the number of clusters, choose the features, or say how the data is to be read.",
     "Open Sample": "Simulated sales to try the buttons on.",
@@ -39,7 +43,7 @@ PROMISES = [
 def write_help(file: BinaryIO) -> None:
     formulas = {usage(name): function.__doc__ for name, function in FORMULAS.items()} | {f"{WHY}(cell)": WHY_HELP}
     meanings = {name: feature.meaning for name, feature in FEATURES.items()}
-    headings = ("Button", "Use"), ("Formula (Windows only)", "Use"), ("Feature", "Meaning")
+    headings = ("Button", "Use"), ("Formula (experimental on macOS)", "Use"), ("Feature", "Meaning")
     with Workbook(file, {"in_memory": True}) as workbook:
         page = Page(workbook, formats_of(workbook), "Help")
         page.begin([52, 85], f"xlclust {__version__}")

@@ -2,23 +2,19 @@
 
 import ctypes
 import os
-import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from xlclust.basics.errors import InputError
-from xlclust.excel import ADDIN, EXCEL_WAS_BUSY, failure_log
+from xlclust.excel import ADDIN, FORM_ADDIN, failure_log
 from xlclust.excel.access import explained
 from xlclust.excel.addin import build_addin, interpreter_of
+from xlclust.excel.form_addin import build_form_addin
+from xlclust.excel.mac_scripts import SCRIPTS, SCRIPTS_FOLDER
 
 MAC_STARTUP = "Library/Group Containers/UBF8T346G9.Office/User Content.localized/Startup.localized/Excel"
-MAC_SCRIPT = "Library/Application Scripts/com.microsoft.Excel/xlclust.applescript"
 CLOSE_EXCEL = "Close Excel and try again."
-MAC_FAILED = "xlclust could not run Python. Run xlclust doctor in Terminal."
-MAC_BUSY = (
-    "Excel stayed busy, so xlclust stopped waiting. Nothing is left half done. Finish editing any cell, close any "
-    "dialog, and click the button again."
-)
 
 
 def startup_folder() -> Path:
@@ -50,37 +46,19 @@ def interpreter() -> str:
     return path
 
 
-def _mac_alert(text: str) -> str:
-    """A shell command, as it is written inside an AppleScript string."""
-    return f"osascript -e 'display alert \\\"{text}\\\"'"
-
-
-def mac_script() -> str:
-    """Excel for Mac is sandboxed, and can start a program only through a script in this one folder."""
-    python, log = (
-        shlex.quote(str(path)).replace("\\", "\\\\").replace('"', '\\"') for path in (interpreter(), failure_log.path())
-    )
-    alerts = f"case $? in 0) ;; {EXCEL_WAS_BUSY}) {_mac_alert(MAC_BUSY)} ;; *) {_mac_alert(MAC_FAILED)} ;; esac"
-    return f"""on launchPython(request)
-	set theButton to quoted form of (word 1 of request)
-	set theJob to quoted form of (word 2 of request)
-	set thePython to "{python} -E -P -m xlclust.excel " & theButton & " " & theJob
-	do shell script "( " & thePython & " 2>>{log} ; {alerts} ) >/dev/null 2>&1 &"
-	return ""
-end launchPython
-
-on runningPythons(request)
-	return do shell script "pgrep -U $(id -u) -f 'm xlclust[.]excel' || true"
-end runningPythons
-"""
+def _mac_scripts() -> dict[Path, Callable[[str], str]]:
+    if sys.platform != "darwin":
+        return {}
+    return {Path.home() / SCRIPTS_FOLDER / name: script for name, script in SCRIPTS.items()}
 
 
 def installed_files(folder: Path | None) -> dict[Path, bytes]:
     """What an installation consists of."""
+    folder = folder or startup_folder()
     with explained("The add-in could not be built in the temporary folder"):
-        files = {(folder or startup_folder()) / ADDIN: build_addin(interpreter())}
-    if sys.platform == "darwin":
-        files[Path.home() / MAC_SCRIPT] = mac_script().encode("utf-16")  # which AppleScript knows by its mark
+        files = {folder / ADDIN: build_addin(interpreter()), folder / FORM_ADDIN: build_form_addin()}
+    for path, script in _mac_scripts().items():
+        files[path] = script(interpreter()).encode("utf-16")  # which AppleScript knows by its mark
     return files
 
 
@@ -122,7 +100,7 @@ def uninstall(folder: Path | None = None) -> list[Path]:
     """Remove what `install` wrote, and return it."""
     addin = (folder or startup_folder()) / ADDIN
     _check_is_ours(addin)
-    paths = [addin, Path.home() / MAC_SCRIPT] if sys.platform == "darwin" else [addin]
+    paths = [addin, addin.with_name(FORM_ADDIN), *_mac_scripts()]
     present = [path for path in paths if path.exists()]
     for path in present:
         with explained(f"{path} could not be removed", CLOSE_EXCEL):

@@ -12,16 +12,20 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from xlclust.basics.errors import XlclustError
+from xlclust.excel import MAC_SANDBOX
 from xlclust.excel.access import explained
 from xlclust.excel.bridge import xw
 from xlclust.excel.macros import PATIENCE, BusyError, run_macro
 from xlclust.report.drafts import draft_in
 
-MAC_SANDBOX = "Library/Containers/com.microsoft.Excel/Data"
-
 
 class ExcelError(XlclustError):
     """A step was tried in Excel, and failed."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        """`reason` is the part of the message that says why."""
+        super().__init__(message)
+        self.reason = reason or message
 
 
 class Origin(NamedTuple):
@@ -64,7 +68,7 @@ class Job:
         answer = "".join(pieces)
         value = json.loads(answer[1:], parse_int=float, object_hook=hook)
         if answer[0] != "+":
-            raise ExcelError(f"Excel could not {operation} {first}: {value}")
+            raise ExcelError(f"Excel could not {operation} {first}: {value}", reason=value)
         return value
 
     def announce(self, step: str) -> None:
@@ -90,7 +94,7 @@ def _length_and_piece(reply: Any) -> tuple[int, str]:
 
 
 @contextmanager
-def rendered(write: Callable[[BinaryIO], None], title: str) -> Iterator[Path]:
+def rendered(write: Callable[[BinaryIO], object], title: str, ending: str = ".xlsx") -> Iterator[Path]:
     contents = io.BytesIO()
     write(contents)
     # On macOS Excel must ask before it opens a file outside its sandbox.
@@ -99,6 +103,6 @@ def rendered(write: Callable[[BinaryIO], None], title: str) -> Iterator[Path]:
         with explained(f"Nothing could be written in {sandbox or 'the temporary folder'}"):
             folder = stack.enter_context(draft_in(sandbox or Path(tempfile.gettempdir())))
             folder.mkdir(mode=0o700)  # the user's alone
-            path = folder / f"{title}.xlsx"
+            path = folder / f"{title}{ending}"
             path.write_bytes(contents.getbuffer())
         yield path

@@ -3,12 +3,15 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from xlsxwriter.utility import xl_range
+
 from xlclust.basics.errors import InputError
 from xlclust.basics.limits import MOST_CELLS
 from xlclust.excel.cells import read_sheet, used_corners
-from xlclust.excel.job import Job
+from xlclust.excel.job import ExcelError, Job
 from xlclust.excel.marks import Mark, Run, inventory, titled, worksheets
 from xlclust.excel.settings_sheet import read_settings
+from xlclust.intake.finding.blocks import Block, blocks, candidates
 from xlclust.intake.grids.files import ROWS_TO_RECOGNISE
 from xlclust.intake.grids.grid import Grid, corners
 from xlclust.language.phrases import quoted
@@ -43,18 +46,18 @@ def model(job: Job) -> tuple[Model, Run | None]:
         list(runs),
         names,
     )
-    candidates = next(filter(None, nearest_first), [])
-    if not candidates:
+    nearest = next(filter(None, nearest_first), [])
+    if not nearest:
         raise InputError(
             "This workbook has no saved model. Click Cluster Demand or Cluster Table first, or copy a report's "
             "Model sheet in."
         )
-    if len(candidates) > 1:
+    if len(nearest) > 1:
         raise InputError(
-            f"This workbook has several models: {quoted(candidates)}. Go to the one that you mean, then click Update."
+            f"This workbook has several models: {quoted(nearest)}. Go to the one that you mean, then click Update."
         )
-    found = storage.read_model(read_sheet(job, candidates[0]))
-    return _with_its_report(job, found, candidates[0]), runs.get(candidates[0])
+    found = storage.read_model(read_sheet(job, nearest[0]))
+    return _with_its_report(job, found, nearest[0]), runs.get(nearest[0])
 
 
 def _with_its_report(job: Job, saved: Model, sheet_name: str) -> Model:
@@ -146,6 +149,32 @@ def _is_on_policies(job: Job) -> bool:
     return policies.FORM.has_its_headings(read_sheet(job, job.origin.sheet, f"A1:C{ROWS_TO_RECOGNISE}"))
 
 
+def _is_on_one_of_ours(job: Job, sheets: dict[str, Mark | None]) -> bool:
+    name = job.origin.sheet
+    return bool(sheets[name]) or name == settings_sheet_name(job) or _is_on_policies(job)
+
+
+def clicked_table(grid: Grid) -> Block | None:
+    return next(iter(candidates(blocks(grid))), None)
+
+
+def top_of_data(job: Job) -> Block | None:
+    """The first rows of the table that was clicked, if there is one. They are enough to find its headings."""
+    sheet_name = job.origin.sheet
+    cell = job.origin.active_cell
+    sheets = inventory(job)
+    try:
+        if _is_on_one_of_ours(job, sheets):
+            run = _run_to_repeat(sheets, sheet_name, None, None)
+            sheet_name = run.sheet
+            cell = run.corner
+        top, left, bottom, right = corners(job.do("region", sheet_name, cell))
+        address = xl_range(top, left, min(bottom, top + ROWS_TO_RECOGNISE), right)
+        return clicked_table(read_sheet(job, sheet_name, address))
+    except (InputError, ExcelError):  # Excel finds no region on a chart or a protected sheet
+        return None
+
+
 def data(job: Job, analysis: str | None, model_run: Run | None) -> tuple[Grid, str]:
     """The cells to analyse, and their address if the user selected them."""
     sheet_name = job.origin.sheet
@@ -155,7 +184,7 @@ def data(job: Job, analysis: str | None, model_run: Run | None) -> tuple[Grid, s
     if selection and _is_one_row(selection):
         selection = ""  # one row cannot be the data: it is a single cell, or a merged title
     sheets = inventory(job)
-    if not selection and (sheets[sheet_name] or sheet_name == settings_sheet_name(job) or _is_on_policies(job)):
+    if not selection and _is_on_one_of_ours(job, sheets):
         run = _run_to_repeat(sheets, sheet_name, analysis, model_run)
         sheet_name = run.sheet
         selection = run.selection

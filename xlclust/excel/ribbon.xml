@@ -12,6 +12,9 @@
           <button id="xlclustUpdate" label="Update" size="large" imageMso="Refresh"
                   onAction="XlclustClicked" tag="update" screentip="This month's data on the saved model"
                   supertip="Click in the new data. The clusters keep their numbers, names and colours, and a Changes sheet lists who moved, arrived and left."/>
+          <button id="xlclustOptions" label="Options" size="large" imageMso="ControlProperties"
+                  onAction="XlclustClicked" tag="options" screentip="Choose, then cluster"
+                  supertip="Click in your data. Shows how it is read, and lets you tick the columns or features and set the number of clusters before the run."/>
         </group>
         <group id="xlclustMore" label="More">
           <button id="xlclustCheck" label="Check Data" size="large" imageMso="DataValidation"

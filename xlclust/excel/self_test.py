@@ -13,16 +13,24 @@ from typing import Any, BinaryIO
 
 from xlsxwriter import Workbook
 
+from xlclust import pipeline
 from xlclust.basics.errors import XlclustError
+from xlclust.excel import FORM_ADDIN, MAC_SANDBOX, locating
 from xlclust.excel.bridge import com_attempts, xw
-from xlclust.excel.cells import read_rows, used_corners
+from xlclust.excel.cells import read_rows, read_sheet, used_corners
 from xlclust.excel.check import Check
 from xlclust.excel.connection import own_excel
+from xlclust.excel.form_contents import OWN_MODEL, Survey, form_for
+from xlclust.excel.form_layout import RUN
+from xlclust.excel.form_showing import show_form
 from xlclust.excel.formulas import FORMULAS, Rows
 from xlclust.excel.job import Job, rendered
+from xlclust.excel.mac_scripts import FOLDER_PREFIX
 from xlclust.excel.macros import com_codes, run_macro, run_once
+from xlclust.excel.settings_entries import delivery_recording
 from xlclust.excel.udf import evaluate
-from xlclust.options.settings import SETTINGS_TITLE
+from xlclust.intake.finding.blocks import blocks
+from xlclust.options.settings import SETTINGS_TITLE, Settings
 from xlclust.report.theme import formats_of
 from xlclust.sample import add_data_sheet, sample_frame
 
@@ -50,6 +58,8 @@ AWKWARD_CELLS = [
     (0.123456789, "$0.00"),
     ("Crème 東京 " * 3_600 + "end", "General"),
 ]
+# Answers that Excel would take for a date and a formula.
+AWKWARD_ANSWERS = {"k": "2-10", "keys": ["=Crème"], "features": ["Trend", "Mean"]}
 AWKWARD_FORMULAS = {"=NA()": "#N/A", "=1": 1, "=1/0": "#DIV/0!", "=2": 2}
 
 
@@ -83,9 +93,14 @@ def _write_scratch(file: BinaryIO) -> None:
 
 
 class Trial:
-    def __init__(self, app: xw.App, book: xw.Book) -> None:
+    def __init__(self, app: xw.App, book: xw.Book, addin: Path) -> None:
         self.app = app
         self.book = book
+        self.addin = addin
+
+    def load(self, name: str) -> None:
+        if sys.platform != "darwin":  # an Excel started through COM passes over its start-up folder
+            self.app.books.open(self.addin.with_name(name))
 
     def names(self) -> list[str]:
         return [sheet.name for sheet in self.book.sheets]
@@ -184,6 +199,25 @@ class Trial:
         self.press("settings")
         _expect(self.rows("Settings")[0][0] == SETTINGS_TITLE, "The Settings sheet lacks its title.")
 
+    def form(self) -> None:
+        self.load(FORM_ADDIN)
+        with self.job() as job:
+            grid = read_sheet(job, "Sales")
+            survey = Survey.of(lambda kind, settings: pipeline.run(kind, [grid], settings), "demand", Settings())
+            form = form_for(survey, blocks(grid)[0])
+            entries = form.entries
+            entries.update(model=OWN_MODEL, features=("Trend", "Mean"), lead_time="14")
+            reply = show_form(job, form.holding(entries), unattended=True)
+        _expect(reply == (RUN, entries), f"It handed back {reply}.")
+
+    def answers(self) -> None:
+        wanted = Settings().changed(AWKWARD_ANSWERS)
+        with self.job() as job:
+            data = blocks(read_sheet(job, "Items"))[0]
+            with delivery_recording(job, wanted, AWKWARD_ANSWERS, data) as delivery:
+                delivery.carry_out()
+            _expect(locating.settings(job) == wanted, "The sheet does not have what was written on it.")
+
     def opens(self, button: str) -> None:
         self.press(button)
         opened = [book for book in self.app.books if book.name.startswith(f"xlclust {button}")]
@@ -212,6 +246,11 @@ class Trial:
         reason = self.why("Mine!C1")
         _expect("whole number" in reason, f'The reason given is "{reason}".')
 
+    def no_files(self) -> None:
+        container = Path.home() / MAC_SANDBOX
+        left = [folder.name for folder in container.glob(f"{FOLDER_PREFIX}*")]
+        _expect(not left, f"{container} still has {', '.join(left)}.")
+
     def steps(self, with_formulas: bool) -> dict[str, Callable[[], Any]]:
         buttons: dict[str, Callable[[], Any]] = {
             "Errors, dates, currency and long text are read as they are": self.awkward_cells,
@@ -225,11 +264,15 @@ class Trial:
             "Check Data opens a workbook": partial(self.opens, "check"),
             "Open Sample opens a workbook": partial(self.opens, "sample"),
             "Help opens a workbook": partial(self.opens, "help"),
+            "The Options form shows, and hands back what is in it": self.form,
+            "The form's answers reach the Settings sheet as text": self.answers,
         }
         formulas: dict[str, Callable[[], Any]] = {
             **{f"{name} spills Python's numbers": partial(self.formula, name) for name in FORMULAS},
             "A fault gives #VALUE!, and XLCLUST_WHY its reason": self.fault,
         }
+        if sys.platform == "darwin":
+            formulas["The formulas leave no files behind"] = self.no_files
         return {**buttons, **(formulas if with_formulas else {})}
 
 
@@ -242,13 +285,12 @@ def _attempt(claim: str, step: Callable[[], Any], advice: str = "") -> Check:
     return Check(claim, True)
 
 
-def checks_in(app: xw.App, addin: Path, with_formulas: bool) -> Iterator[Check]:
+def checks_in(app: xw.App, addin: Path) -> Iterator[Check]:
     with com_attempts(COM_ATTEMPTS), rendered(_write_scratch, SCRATCH) as path:
-        trial = Trial(app, app.books.open(path))
+        trial = Trial(app, app.books.open(path), addin)
 
         def load() -> None:
-            if sys.platform != "darwin":  # an Excel started through COM passes over its start-up folder
-                app.books.open(addin)
+            trial.load(addin.name)
             run_macro(app, "JobIsOpen", patience=PATIENCE_AT_FIRST)
 
         try:
@@ -256,9 +298,9 @@ def checks_in(app: xw.App, addin: Path, with_formulas: bool) -> Iterator[Check]:
             yield loaded
             if not loaded.passed:
                 return
-            if with_formulas and not trial.can_spill():
+            with_formulas = trial.can_spill()
+            if not with_formulas:
                 yield Check("The formulas are not tried, since they need Excel 2021 or 365 to spill", True)
-                with_formulas = False
             for claim, step in trial.steps(with_formulas).items():
                 yield _attempt(claim, step)
         finally:
@@ -274,4 +316,4 @@ def checks(addin: Path) -> Iterator[Check]:
             "This test needs desktop Excel, on Windows or macOS.",
         )
         if started:
-            yield from checks_in(started[0], addin, with_formulas=sys.platform == "win32")
+            yield from checks_in(started[0], addin)

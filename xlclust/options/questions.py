@@ -10,12 +10,20 @@ from xlclust.options.settings import OPTIONS, Settings
 Read = TypeVar("Read")
 
 
-class Question(InputError):
+class Unsettled(InputError):
+    """The data cannot be read until some questions are answered."""
+
+    def __init__(self, message: str, questions: list["Question"]) -> None:
+        super().__init__(message)
+        self.questions = questions
+
+
+class Question(Unsettled):
     """The data can be read in more than one way, and a setting decides."""
 
     def __init__(self, message: str, option: str, likeliest: Any) -> None:
         """`message` says what is in doubt and names the setting. `likeliest` is a value of `Settings.<option>`."""
-        super().__init__(f"{message} The likeliest answer is: {OPTIONS[option].shown(likeliest)}.")
+        super().__init__(f"{message} The likeliest answer is: {OPTIONS[option].shown(likeliest)}.", [self])
         self.option = option
         self.likeliest = likeliest
 
@@ -32,7 +40,8 @@ def asking_once(read: Callable[[Settings], Read], settings: Settings) -> Read:
     if len(obstacles) == 1:
         raise obstacles[0]
     numbered = "\n".join(f"{number}. {obstacle}" for number, obstacle in enumerate(obstacles, start=1))
-    raise InputError(f"{len(obstacles)} things must be settled before the data can be read.\n{numbered}")
+    questions = [obstacle for obstacle in obstacles if isinstance(obstacle, Question)]
+    raise Unsettled(f"{len(obstacles)} things must be settled before the data can be read.\n{numbered}", questions)
 
 
 def _obstacles_from(question: Question, read: Callable[[Settings], object], settings: Settings) -> list[InputError]:

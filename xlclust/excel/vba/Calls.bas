@@ -8,18 +8,17 @@ Option Private Module
 #End If
 
 Private reasons As Collection
-Private helpAttempts As Long
 
 Public Function CallPython(ByVal formula As String, data As Variant, Optional first As Variant, Optional second As Variant, Optional third As Variant) As Variant
     Dim answer As Variant
     On Error GoTo failed
     #If Mac Then
-        answer = "xlclust's formulas need Excel for Windows. The ribbon gives the same results."
+        answer = MacAnswer(ArgumentsOf(formula, data, first, second, third))
     #Else
         If IsInFunctionWizard() Then
             answer = "The formula is calculated once its arguments are complete. Select the cell, then press F2 and Enter."
         Else
-            answer = PythonsAnswer(Array(formula, OriginOf(data), ValuesOf(data), ValuesOf(first), ValuesOf(second), ValuesOf(third)))
+            answer = PythonsAnswer(ArgumentsOf(formula, data, first, second, third))
         End If
     #End If
     ' Python answers with text only to say what is wrong.
@@ -59,6 +58,10 @@ unstarted:
     PythonsAnswer = StartFailure(Err.Number, Err.Description)
 End Function
 
+Private Function ArgumentsOf(ByVal formula As String, data As Variant, Optional first As Variant, Optional second As Variant, Optional third As Variant) As Variant
+    ArgumentsOf = Array(formula, OriginOf(data), ValuesOf(data), ValuesOf(first), ValuesOf(second), ValuesOf(third))
+End Function
+
 Private Function OriginOf(data As Variant) As String
     If TypeName(data) = "Range" Then OriginOf = data.Worksheet.Name & "/" & data.Row & "/" & data.Column
 End Function
@@ -96,20 +99,3 @@ Public Function ReasonFor(ByVal cell As Range) As String
     On Error Resume Next
     ReasonFor = reasons.Item(KeyOf(cell))
 End Function
-
-Public Sub Auto_Open()
-    #If Mac Then
-        ' There are no formulas to describe.
-    #Else
-        XlclustRegisterHelp
-    #End If
-End Sub
-
-' Excel refuses MacroOptions until a workbook is showing, so this tries again for a while.
-Public Sub XlclustRegisterHelp()
-    On Error Resume Next ' in Protected View even OnTime fails
-    DescribeFormulas
-    If Err.Number = 0 Then helpAttempts = 120 Else helpAttempts = helpAttempts + 1
-    ThisWorkbook.Saved = True
-    If helpAttempts < 120 Then Application.OnTime Now + TimeSerial(0, 0, 5), "'" & ThisWorkbook.Name & "'!XlclustRegisterHelp"
-End Sub

@@ -77,6 +77,8 @@ Private Sub TakeStep(ByVal action As String, ByVal subject As String, ByVal firs
         Case "discard": spareSheets.Add subject
         Case "mark": MarkUndoably subject, first
         Case "seal": MarkUndoably subject, first & Fingerprint(destination.Sheets(subject), second)
+        Case "enter": EnterUndoably subject, first, second
+        Case "offer": OfferList destination.Sheets(subject).Range(first), second
         Case "activate": ShowSheet destination, subject
         Case Else: Err.Raise 5, , "The add-in is older than its Python. Run xlclust install again."
     End Select
@@ -134,6 +136,13 @@ Private Sub MarkUndoably(ByVal sheetName As String, ByVal mark As String)
     If oldMark <> "" Then undoSteps.Add Array("mark", sheetName, oldMark) ' a sheet without one is new, and would go
 End Sub
 
+Private Sub EnterUndoably(ByVal sheetName As String, ByVal address As String, ByVal text As String)
+    Dim state As Variant
+    state = StateOf(destination.Sheets(sheetName).Range(address))
+    EnterText destination.Sheets(sheetName).Range(address), text
+    undoSteps.Add Array("enter", sheetName, Array(address, state))
+End Sub
+
 Private Sub RenameSheet(ByVal book As Workbook, ByVal sheetName As String, ByVal newName As String)
     book.Sheets(sheetName).Name = newName
 End Sub
@@ -172,11 +181,12 @@ fault:
     FailureOfUndoing = "error " & Err.Number & ", " & Err.Description
 End Function
 
-Private Sub UndoStep(ByVal action As String, ByVal subject As String, ByVal other As String)
+Private Sub UndoStep(ByVal action As String, ByVal subject As String, ByVal other As Variant)
     Select Case action
         Case "rename": RenameSheet destination, subject, other
         Case "mark": WriteMark subject, other
         Case "repoint": Repoint destination, subject, other
+        Case "enter": PutBack destination.Sheets(subject).Range(other(0)), other(1)
         Case "refill": RestoreSheet destination.Sheets(subject), destination.Sheets(other)
     End Select
 End Sub

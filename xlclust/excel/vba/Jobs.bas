@@ -88,6 +88,7 @@ Private Function Outcome(ByVal operation As String, ByVal first As String, ByVal
         Case "origin": result = JsonText(book.Name & "/" & clickedAt)
         Case "status": Application.StatusBar = "xlclust: " & first & "..."
         Case "deliver": result = Deliver(book, first)
+        Case "ask": result = AskInForm(first, second <> "")
         Case "finish": EndJob first
         Case Else: result = SheetOperation(book, operation, first, second)
     End Select

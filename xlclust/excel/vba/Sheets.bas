@@ -15,7 +15,6 @@ Public Function SheetOperation(ByVal book As Workbook, ByVal operation As String
         Case "region": SheetOperation = JsonText(book.Sheets(first).Range(second).CurrentRegion.Address)
         Case "read": SheetOperation = JsonRows(CellValues(book.Sheets(first).Range(second)))
         Case "show file": Workbooks.Add first ' an unsaved copy, so that nobody saves work into a temporary folder
-        Case "activate": ShowSheet book, first
         Case Else: Err.Raise 5, , "The add-in is older than its Python. Run xlclust install again."
     End Select
 End Function

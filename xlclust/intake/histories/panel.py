@@ -47,6 +47,7 @@ class Panel:
     rows: int
     source: Block
     reading: Reading
+    label_headings: list[str]  # of the columns that hold neither periods nor quantities
     facts: dict[str, Any]
     notes: list[str]
     on_the_last_period: str  # if it looks partial
@@ -144,6 +145,7 @@ def _panel(records: Records, settings: Settings) -> Panel:
         rows=records.rows,
         source=records.source,
         reading=records.reading,
+        label_headings=list(records.headings),
         facts=records.facts | {"Period length": calendar.unit, "First period": names[0], "Last period": names[-1]},
         notes=[*records.notes, *run.notes, *notes],
         on_the_last_period=on_the_last,

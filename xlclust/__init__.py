@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Loaded on first use, so that `xlclust --help` need not wait for pandas, nor a report for scikit-learn.
 _HOMES = {

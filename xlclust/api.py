@@ -28,6 +28,8 @@ from xlclust.report.recognising import is_of_a_report
 from xlclust.report.replacing import origins_of
 from xlclust.report.result import Result
 from xlclust.report.saving import Kind
+from xlclust.report.sheets import SHEETS
+from xlclust.runtime.blas import one_blas_thread
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -57,6 +59,7 @@ def check_data(data: Source, **options: Any) -> Preview:
     return pipeline.preview(lambda analysis: _read(analysis, data, options), analyses or ["demand"])
 
 
+@one_blas_thread()
 def _cluster(analysis: str, data: Source, options: dict[str, Any]) -> Result:
     result = _read(analysis, data, options)
     _ = result.analysis.clusters  # so that a fault is raised here, not when a table is first read
@@ -106,8 +109,10 @@ def _user_sheets(form: Form, data: Source, settings: Settings, source: Block) ->
     """By file: those of the one named for them, if it has any; or else the input's and the previous report's."""
 
     def sheets_in(path: Path, kind: Form) -> list[UserSheet]:
-        sheet_of_data = source.grid.sheet if path in _paths(data) else ""
-        return [kind.read(grid) for grid in find_sheets(path, kind.name, kind.resembles, sheet_of_data)]
+        passed_over = {source.grid.sheet} if path in _paths(data) else set()
+        if path in _paths(settings.previous):  # loading all of a large report would take longer than the update
+            passed_over |= {sheet.name for sheet in SHEETS} - {kind.name}
+        return [kind.read(grid) for grid in find_sheets(path, kind.name, kind.resembles, passed_over)]
 
     for path in _paths(settings.overrides):
         sheets = sheets_in(path, form)

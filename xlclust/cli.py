@@ -17,6 +17,7 @@ from xlclust.runtime.process import tune_process
 
 FAULT_IN_INPUT = 2
 INTERRUPTED = 130
+FIRST_RUN = "This first run takes some seconds longer, to compile the calculations for this computer."
 ON_DATA = {
     "demand": "Classify and cluster demand histories.",
     "table": "Cluster the rows of any table of numbers.",
@@ -76,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _analyse(arguments: argparse.Namespace) -> str:
     from xlclust import api
+    from xlclust.analysis.warm_up import compiling_on_two_cores
     from xlclust.report import flat_file, saving
     from xlclust.report.replacing import MustBeKept
 
@@ -87,7 +89,8 @@ def _analyse(arguments: argparse.Namespace) -> str:
     kind = saving.Kind.report(arguments.command)
     usual = source.with_name(f"{source.stem}-clusters.xlsx")
     saving.check_target(arguments.output or saving.free_path(usual, kind, inputs), kind, inputs)  # before the wait
-    result = getattr(api, f"cluster_{arguments.command}")(source, **options)
+    with compiling_on_two_cores(arguments.command, when_it_begins=lambda: complain(FIRST_RUN)):
+        result = getattr(api, f"cluster_{arguments.command}")(source, **options)
 
     left_alone = []
     for report in [arguments.output] if arguments.output else saving.free_paths(usual, kind, inputs):

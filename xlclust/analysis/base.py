@@ -18,13 +18,14 @@ import numpy as np
 from xlclust.analysis.modelling import Modelled, Modeller, NoModel, WhyAfresh, find_clusters
 from xlclust.analysis.profiles import Statistic
 from xlclust.analysis.rules import Rule, Term, rules_for
+from xlclust.analysis.warm_up import warm_up
 from xlclust.basics.arrays import Cells, Floats, Ints
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.layouts.reading import Reading
 from xlclust.intake.table.reading import TableReading
 from xlclust.kmeans.distances import cluster_means
 from xlclust.model.changes import Changes
-from xlclust.model.clustering import Clustering
+from xlclust.model.clustering import Clustering, search_of
 from xlclust.model.fingerprints import Fingerprints
 from xlclust.model.geometry import NOUNS, Geometry
 from xlclust.model.model import Basis, ItemClasses, Model
@@ -134,6 +135,7 @@ class Analysis(ABC):
 
     @cached_property
     def outcome(self) -> Modelled | NoModel:
+        warm_up(search_of(self.settings).algorithm, analysis=self.kind)
         return find_clusters(self.modeller, self.run, self.settings)
 
     @property

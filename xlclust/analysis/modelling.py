@@ -4,9 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum
 
-from xlclust.analysis.warm_up import warm_up
 from xlclust.basics.arrays import Ints
-from xlclust.model.clustering import Clustering, search_of
+from xlclust.model.clustering import Clustering
 from xlclust.model.geometry import Fitted, Geometry
 from xlclust.model.memory import numbered_as_before, unchanged_clusters, worded_as_before
 from xlclust.model.model import Model, Wording
@@ -74,7 +73,6 @@ class Modeller(ABC):
 
 
 def find_clusters(modeller: Modeller, run: RunKind, settings: Settings) -> Modelled | NoModel:
-    warm_up(search_of(settings).algorithm)
     if isinstance(run, Update):
         return Modelled(geometry=run.saved, clustering=modeller.predict(run.saved), wording=run.saved.wording)
     fresh = modeller.fit()

@@ -1,7 +1,7 @@
 """Each cluster's rule, in words and in the user's units."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def _rule_for(terms: Sequence[Term], x: Floats, members: Bools, seed: int) -> Ru
 
     handicaps = np.array([terms[column].handicap for column in columns])
     conditions = find_rule(x[np.ix_(rows, columns)], members[rows], handicaps)
-    described = described_by(conditions, x[:, columns])
+    described = described_by([replace(each, variable=int(columns[each.variable])) for each in conditions], x)
     in_order = sorted(conditions, key=lambda condition: condition.variable)
     phrases = [_in_words(condition, terms[columns[condition.variable]]) for condition in in_order]
     hits = (described & members).sum()

@@ -26,6 +26,7 @@ from xlclust.language.phrases import counted, listed, quoted
 from xlclust.model.model import UNCLUSTERED, ItemClasses
 from xlclust.model.preparation import Preparation
 from xlclust.model.runs import Update
+from xlclust.runtime.threads import meanwhile
 
 MOST_ROWS_REMEMBERED = 200_000  # on the Model sheet
 MOST_ROWS_NAMED = 3  # in the notes
@@ -88,10 +89,12 @@ class TableAnalysis(Analysis):
     def representatives(self) -> Ints:
         """Of rows with the same values, the one whose labels come first, wherever it stands in the input."""
         is_estimated = np.isin(self.clustering.rows, self.estimated_rows)
+        distances = self.clustering.distances
         chosen = []
         for nearest in self.clustering.representatives(demerits=is_estimated.astype(int)):
-            are_equal = (self.values == self.values[nearest]).all(axis=1) & (is_estimated == is_estimated[nearest])
-            chosen.append(min(np.flatnonzero(are_equal).tolist(), key=self._labels_at))
+            as_near = np.flatnonzero((distances == distances[nearest]) & (is_estimated == is_estimated[nearest]))
+            equals = as_near[(self.values[as_near] == self.values[nearest]).all(axis=1)]
+            chosen.append(min(equals.tolist(), key=self._labels_at))
         return np.array(chosen, dtype=int)
 
     @cached_property
@@ -230,6 +233,14 @@ class TableAnalysis(Analysis):
             Term(variable.heading, np.round(values) if variable.words else values, words=variable.words)
             for variable, values in zip(variables_of(self.table), self.values.T, strict=True)
         ]
+
+    def compute_for_a_report(self) -> None:
+        _ = self.values  # made here, so that the other thread finds them ready
+        if not self.has_diagnostics:
+            return
+        with meanwhile(self._compute_diagnostics):  # the two below would leave cores idle
+            _ = self.profiles
+            _ = self.rules
 
     @cached_property
     def profiles(self) -> list[Statistic]:

@@ -8,12 +8,12 @@ from math import ceil, log10
 import numpy as np
 
 from xlclust.basics.arrays import Floats
-from xlclust.runtime.compiling import kernel
+from xlclust.runtime.compiling import kernel, step
 
 PRIOR_WEIGHT = 0.001  # of a flat spectrum, mixed in so that no frequency has a share of zero
 
 
-@kernel
+@step
 def _find_reflections(forward: Floats, backward: Floats, order: int, reflection: Floats) -> None:
     """Set each series' `reflection` to 2 sum(f b) / sum(f² + b²), over its forward and backward prediction errors."""
     n, count = forward.shape

@@ -44,7 +44,7 @@ def grid_of(rows: Iterable[Sequence[Any]], **place: Any) -> Grid:
     def named(value: Any) -> Any:
         return _error_name(value) if type(value) is int and value >> 16 == COM_CELL_ERROR else value
 
-    return Grid.of((list(map(named, row)) for row in rows), **place)
+    return Grid.of((list(map(named, row)) if int in map(type, row) else row for row in rows), **place)
 
 
 def decoded_cell(cell: dict[str, Any]) -> Any:

@@ -1,6 +1,7 @@
 """What xlwings' COM server calls for every worksheet formula. It takes annotations for converters, so gets none."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any
 
 from xlclust.basics.errors import XlclustError, unexpected
@@ -61,6 +62,7 @@ def _argument(name: str, rows: Rows) -> Any:
     return values if len(values) > 1 else next(iter(values), None)
 
 
+@lru_cache(maxsize=256, typed=True)  # a long answer is mostly a few cluster numbers
 def _cell(value: Any) -> Any:
     value = stored(value)
     if value is None:

@@ -22,15 +22,40 @@ WINDOW_OF_DAYS = 29
 WINDOW_OF_SHORT_CYCLES = 9
 FEWEST_PERIODS = 6
 CELLS_PER_JOB = 60_000
+MOST_SORTED_BY_INSERTION = 12
 
 
 def quantiles(values: Floats, level: float) -> Floats:
     """Along the last axis, passing over NaN. Like np.nanquantile's "midpoint" method, but many times as fast."""
+    if 0 < values.shape[-1] <= MOST_SORTED_BY_INSERTION:
+        in_rows = np.array(values, dtype=float, order="C").reshape(-1, values.shape[-1])
+        return short_quantiles(in_rows, float(level)).reshape(values.shape[:-1])
     ordered = np.sort(values, axis=-1)
     place = (np.isfinite(values).sum(axis=-1, keepdims=True) - 1) * level
     low = np.take_along_axis(ordered, np.floor(place).astype(int), -1)
     high = np.take_along_axis(ordered, np.ceil(place).astype(int), -1)
     return ((low + high) / 2)[..., 0]
+
+
+@kernel
+def short_quantiles(rows: Floats, level: float) -> Floats:
+    """The same for each of many short rows, which NumPy is slow to sort. The rows are sorted in place."""
+    found = np.empty(len(rows))
+    for row in range(len(rows)):
+        held = 0
+        finite = 0
+        for column in range(rows.shape[1]):
+            value = rows[row, column]
+            if not np.isnan(value):
+                rows[row, held] = np.inf
+                for at in range(held, 0, -1):
+                    rows[row, at] = max(rows[row, at - 1], min(rows[row, at], value))
+                rows[row, 0] = min(rows[row, 0], value)
+                held += 1
+                finite += np.isfinite(value)
+        place = (finite - 1) * level
+        found[row] = (rows[row, int(np.floor(place))] + rows[row, int(np.ceil(place))]) / 2 if finite else np.nan
+    return found
 
 
 @kernel

@@ -5,6 +5,7 @@ benchmarks.
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -68,6 +69,23 @@ def _trust(sizes: Floats) -> float:
     return float(in_effect / (in_effect + SERIES_TO_TRUST))
 
 
+def non_negative_fit(terms: Floats, outcomes: Floats) -> Floats:
+    """Least squares without negative weights, for a few terms: the best plain fit to any subset of them that has none.
+
+    SciPy's nnls gives the same, but importing it would add a tenth to a small run.
+    """
+    count = terms.shape[1]
+    fits = [np.zeros(count)]
+    for size in range(1, count + 1):
+        for subset in map(list, combinations(range(count), size)):
+            weights = np.zeros(count)
+            weights[subset] = np.linalg.lstsq(terms[:, subset], outcomes)[0]
+            if (weights >= 0).all():
+                fits.append(weights)
+    errors = np.array([((terms @ weights - outcomes) ** 2).sum() for weights in fits])
+    return fits[int(np.isclose(errors, errors.min(), rtol=1e-12, atol=0).argmax())]  # of equals, the fewest terms
+
+
 def _means(values: Floats, year: int) -> Floats:
     """Series by three: the last half year, the last year and all time. The zeros before a first order count."""
     return np.column_stack([values[:, -span:].mean(axis=1) for span in (max(year // 2, 1), year, values.shape[1])])
@@ -95,15 +113,13 @@ class Pool:
         known = values[values[:, : periods - ahead].any(axis=1)]
         if ahead == 0 or not known[:, -ahead:].any():
             return cls(year)
-        from scipy.optimize import nnls  # slow to import, and a range of calm series does not need it
-
         means = _means(known[:, :-ahead], year)
         terms = np.column_stack([means, np.ones(len(known))])
         outcomes = known[:, -ahead:].mean(axis=1)
         levels = means[:, 1:].mean(axis=1)
         row_weights = (levels + np.median(levels) / 3) ** -0.5
         scales = np.linalg.norm(terms * row_weights[:, None], axis=0) + 1e-300  # so that no unit is too large to fit
-        fitted = nnls(terms * row_weights[:, None] / scales, outcomes * row_weights)[0] / scales
+        fitted = non_negative_fit(terms * row_weights[:, None] / scales, outcomes * row_weights) / scales
 
         last_year = values[:, -year:].mean(axis=1).sum()
         year_before = values[:, : periods - ahead][:, -year:].mean(axis=1).sum()

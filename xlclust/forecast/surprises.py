@@ -146,7 +146,7 @@ def _matters(demand: Floats, actual: Floats, expected: Floats, periods: int) -> 
     """The gap is more than a trifle, and a shortfall is against something that the series has shown it can sell."""
     means = demand.mean(axis=1)
     trifle = TRIFLING_SHARE * np.median(means[means > 0]) if means.any() else 0
-    in_whole_units = not (demand % 1).any()
+    in_whole_units = (demand == np.floor(demand)).all()
     least_gap = max(trifle, LEAST_GAP_IN_UNITS) if in_whole_units else trifle
     most_in_a_span = periods * demand[:, :-periods].max(axis=1)
     is_believable = (actual > expected) | (expected <= MOST_TIMES_THE_RECORD * most_in_a_span)

@@ -4,12 +4,12 @@ import numpy as np
 
 from xlclust.basics.arrays import Floats, Ints
 from xlclust.kmeans.lanes import LANES, fill_lanes
-from xlclust.runtime.compiling import kernel
+from xlclust.runtime.compiling import kernel, step
 
 ROWS_IN_CACHE = 400
 
 
-@kernel
+@step
 def squared_distance(x: Floats, row: int, centers: Floats, cluster: int) -> float:
     total = 0.0
     for column in range(x.shape[1]):
@@ -18,7 +18,7 @@ def squared_distance(x: Floats, row: int, centers: Floats, cluster: int) -> floa
     return total
 
 
-@kernel
+@step
 def two_distances(x: Floats, row: int, other_row: int, centers: Floats, one: int, other: int) -> tuple[float, float]:
     """Squared, and side by side: a sum must wait for its own last step, but not for the other's."""
     first = second = 0.0
@@ -28,7 +28,7 @@ def two_distances(x: Floats, row: int, other_row: int, centers: Floats, one: int
     return first, second
 
 
-@kernel
+@step
 def in_lanes(centers: Floats) -> tuple[Floats, Floats]:
     """The centres by column, and room for a row's squared distances to them."""
     vectors = (len(centers) + LANES - 1) // LANES
@@ -39,20 +39,20 @@ def in_lanes(centers: Floats) -> tuple[Floats, Floats]:
     return by_column, np.empty(width)
 
 
-@kernel
+@step
 def copy_to_lane(centers: Floats, cluster: int, by_column: Floats) -> None:
     for column in range(centers.shape[1]):
         by_column[column, cluster] = centers[cluster, column]
 
 
-@kernel
+@step
 def fill_squares(x: Floats, row: int, by_column: Floats, squares: Floats) -> None:
     """Set `squares` to the row's squared distances to the centres. The last two arguments come from `in_lanes`."""
     for lane in range(0, len(squares), LANES):
         fill_lanes(x, row, by_column, squares, lane)
 
 
-@kernel
+@step
 def two_nearest(x: Floats, row: int, k: int, by_column: Floats, squares: Floats) -> tuple[int, int, float, float]:
     """The row's nearest and second nearest of the k centres, and its squared distances to them."""
     fill_squares(x, row, by_column, squares)

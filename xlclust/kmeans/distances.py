@@ -9,6 +9,8 @@ from xlclust.runtime.threads import in_parallel
 
 ROWS_PER_JOB = 500
 FEWEST_SAMPLED_MEMBERS = 50
+MOST_DISTANCES = 400_000_000  # for all the silhouettes, which makes the sample of a huge table smaller
+FEWEST_SAMPLED = 500
 # Separations, at which about 2% and 0.3% of two normal clusters lie across their border.
 DISTINCT = 2
 APART = 2.7
@@ -96,7 +98,8 @@ def silhouettes(x: Floats, labels: Ints, sample_size: int, seed: int) -> Floats:
     k = int(labels.max()) + 1
     if k == 1:
         return np.full(len(x), np.nan)
-    sampled = _sample_of_every_cluster(labels, k, sample_size, seed)
+    affordable = max(MOST_DISTANCES // len(x), FEWEST_SAMPLED)
+    sampled = _sample_of_every_cluster(labels, k, min(sample_size, affordable), seed)
     others = x[sampled][np.argsort(labels[sampled], kind="stable")]
     sizes = np.bincount(labels[sampled], minlength=k)
     firsts = np.cumsum(sizes) - sizes

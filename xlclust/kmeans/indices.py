@@ -187,7 +187,7 @@ INDICES = {
 def index_values(x: Floats, partitions: Mapping[int, Ints], sample: Ints) -> dict[str, dict[int, float]]:
     """By index, then by k. Those that compare pairs, and so cost n², see only the `sample` rows."""
     pairs = Pairs(x[sample])
-    varying = x[:, ~constant_columns(x)]
+    varying = np.compress(~constant_columns(x), x, axis=1)  # unlike indexing, this keeps the order that kernels need
     centered = varying - varying.mean(axis=0)
     wcss: dict[int, float] = {}  # shared by the partitions, and filled in once all are described
 

@@ -20,7 +20,7 @@ from xlclust.kmeans.distance_kernels import (
     two_distances,
     two_nearest,
 )
-from xlclust.runtime.compiling import kernel
+from xlclust.runtime.compiling import kernel, step
 
 Outcome = tuple[Ints, float, int, bool]
 
@@ -29,7 +29,7 @@ ROUGH_ITERATIONS = 1
 ROUGH_QUICK_STAGE_PASSES = 5
 
 
-@kernel
+@step
 def _weighted_choice(weights: Floats, draw: float) -> int:
     """The position at which the running sum of the weights passes the share `draw` of their total."""
     total = 0.0
@@ -69,14 +69,14 @@ def draw_centers(x: Floats, centers: Floats, draws: Floats) -> None:
                 nearest[row] = min(squares[row], nearest[row]) if cluster else squares[row]
 
 
-@kernel
+@step
 def _copy(source: Floats, target: Floats) -> None:
     for cluster in range(len(source)):
         for column in range(source.shape[1]):
             target[cluster, column] = source[cluster, column]
 
 
-@kernel
+@step
 def _fill_empty_clusters(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> None:
     """Count the clusters' rows, and give each empty one the row farthest from its own centre."""
     for cluster in range(len(centers)):
@@ -108,7 +108,7 @@ def add_up(x: Floats, labels: Ints, sums: Floats) -> None:
             sums[labels[row], column] += x[row, column]
 
 
-@kernel
+@step
 def _take_means(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> None:
     _fill_empty_clusters(x, labels, centers, sizes)
     add_up(x, labels, centers)
@@ -117,7 +117,7 @@ def _take_means(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> None
             centers[cluster, column] /= sizes[cluster]
 
 
-@kernel
+@step
 def _settle(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> float:
     """Replace running means, which gather rounding error, by exact ones, and return the WCSS."""
     _take_means(x, labels, centers, sizes)
@@ -127,7 +127,7 @@ def _settle(x: Floats, labels: Ints, centers: Floats, sizes: Floats) -> float:
     return wcss
 
 
-@kernel
+@step
 def _move(x: Floats, row: int, target: int, labels: Ints, centers: Floats, sizes: Floats) -> None:
     """Put the row in the `target` cluster, and update both clusters' sizes and running means."""
     source = labels[row]
@@ -139,7 +139,7 @@ def _move(x: Floats, row: int, target: int, labels: Ints, centers: Floats, sizes
         centers[target, column] += (x[row, column] - centers[target, column]) / sizes[target]
 
 
-@kernel
+@step
 def _margin(least: float, next_least: float) -> float:
     """From a row's two least squared distances, how much nearer the nearest centre is. A shade less, for rounding."""
     return np.sqrt(next_least) * (1 - 1e-12) - np.sqrt(least)
@@ -228,19 +228,19 @@ def macqueen(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
     return labels, _settle(x, labels, centers, sizes), iterations, converged
 
 
-@kernel
+@step
 def _cost_of_joining(square: float, size: float) -> float:
     """The rise in WCSS when a cluster of `size` rows gains one at this squared distance from its mean."""
     return square * size / (size + 1)
 
 
-@kernel
+@step
 def _saving_by_leaving(square: float, size: float) -> float:
     """The fall in WCSS when a cluster of `size` rows loses one at this squared distance from its mean."""
     return square * size / (size - 1)
 
 
-@kernel
+@step
 def _quick_stage(x: Floats, labels: Ints, runners_up: Ints, centers: Floats, sizes: Floats, passes: int) -> bool:
     """Try each row in its runner-up cluster until none moves. Return whether any did.
 
@@ -294,7 +294,7 @@ def _quick_stage(x: Floats, labels: Ints, runners_up: Ints, centers: Floats, siz
     return moved
 
 
-@kernel
+@step
 def _full_pass(x: Floats, labels: Ints, runners_up: Ints, centers: Floats, sizes: Floats, quiet: int) -> int:
     """Move each row to the cluster that is cheapest to join, if that lowers the WCSS. Else that is its runner-up.
 
@@ -367,7 +367,7 @@ def rough(x: Floats, centers: Floats, max_iterations: int) -> Outcome:
     return _hartigan_wong(x, centers, ROUGH_ITERATIONS, ROUGH_QUICK_STAGE_PASSES)
 
 
-@kernel
+@step
 def _take_medians(ordered: Floats, order: Ints, labels: Ints, centers: Floats, sizes: Floats) -> None:
     """Walks up each sorted column, counting each cluster's members to the middle.
 
@@ -385,7 +385,7 @@ def _take_medians(ordered: Floats, order: Ints, labels: Ints, centers: Floats, s
                 centers[cluster, column] += ordered[column, place] / (1 + abs(to_go[cluster]))
 
 
-@kernel
+@step
 def _assign_by_manhattan(by_column: Floats, centers: Floats, labels: Ints, least: Floats, distances: Floats) -> None:
     """Set each row's nearest centre in `labels`, and its distance in `least`. `distances` is room to work in."""
     least[:] = np.inf

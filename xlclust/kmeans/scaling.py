@@ -22,6 +22,7 @@ LONG_TAIL = 4  # the 95th percentile over the median. A normal cloud's positive 
 FEWEST_AMOUNTS = 8  # different ones
 ROWS_PER_SLIP = 200
 ROWS_TO_JUDGE = 20_000
+ROWS_AT_A_GLANCE = 200  # which mostly show that no column is constant
 
 
 def logarithms(x: Floats, shifts: Floats) -> Floats:
@@ -140,6 +141,8 @@ class Scaling:
 
 def constant_columns(x: Floats) -> Bools:
     """Columns that differ by no more than rounding, which standardising would blow up into a variable."""
+    if len(x) > ROWS_AT_A_GLANCE and not constant_columns(x[:: len(x) // ROWS_AT_A_GLANCE + 1]).any():
+        return np.zeros(x.shape[1], dtype=bool)
     low = np.fmin.reduce(x, axis=0)
     high = np.fmax.reduce(x, axis=0)
-    return high - low <= 1e-14 * np.maximum(-low, high)
+    return ~(high - low > 1e-14 * np.maximum(-low, high))  # so that a column of NaN is constant

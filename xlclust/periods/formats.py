@@ -143,6 +143,8 @@ def with_roman_months_named(values: list[Cell]) -> list[Cell]:
 
 def mentions_a_year(cell: Cell) -> bool:
     """Such as 2024, FY24 or "2024 Actual", but no shorter period."""
+    if not any(map(str.isdecimal, cell_text(cell))):  # which spares loading the months of other languages
+        return False
     spelling = spell(cell)
     year = r"(19|20)\d\d|\d\d" if spelling.fiscal else r"(19|20)\d\d"
     return bool(re.fullmatch(year, spelling.tokens))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from xlclust.analysis import Analysis
 from xlclust.report.columns import Column, SheetTable
+from xlclust.runtime.blas import one_blas_thread
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -22,7 +23,8 @@ class Tables(Mapping[str, pd.DataFrame]):
         """The table, with the meaning and look of each column."""
         if name not in self._built:
             columns_of = self._columns[name]
-            self._built[name] = SheetTable.of(columns_of(self._analysis))
+            with one_blas_thread():
+                self._built[name] = SheetTable.of(columns_of(self._analysis))
         return self._built[name]
 
     def __getitem__(self, name: str) -> pd.DataFrame:

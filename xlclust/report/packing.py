@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from xlsxwriter import Workbook
 from xlsxwriter.packager import Packager
 
-EFFORT = 2  # of 9. zlib's usual 6 takes over twice as long, for a file that is a tenth smaller
+EFFORT = 1  # of 9. zlib's usual 6 takes over twice as long, for a file that is a tenth smaller
 
 
 class _Part(io.StringIO):

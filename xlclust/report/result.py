@@ -12,6 +12,7 @@ from xlclust.report.contents import Contents, Tables
 from xlclust.report.methods import methods_paragraph
 from xlclust.report.sheet import Sheet
 from xlclust.report.workbook import write_workbook
+from xlclust.runtime.blas import one_blas_thread
 from xlclust.runtime.progress import announce
 
 
@@ -83,6 +84,7 @@ class Result:
             return self  # with the tables that it has computed
         return replace(self, notes_on_replacing=notes)
 
+    @one_blas_thread()
     def write(self, file: BinaryIO, empty_sheets: Iterable[str] = (), tabs: Mapping[str, str] | None = None) -> None:
         """Write the report to an open file, without the checks of `save`.
 

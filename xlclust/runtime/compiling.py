@@ -5,11 +5,19 @@ from contextlib import suppress
 from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
+
+# No fastmath: reordered sums would let the same data cluster differently on another processor.
+_OPTIONS: dict[str, Any] = {"nogil": True, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """No fastmath: reordered sums would let the same data cluster differently on another processor."""
-    compiled = njit(nogil=True, forceinline=True, error_model="numpy")(function)
+    compiled = njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # there is nowhere to write a cache, so each run compiles afresh
         compiled.enable_caching()
     return compiled
+
+
+def step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel, compiled only within those that call it, which is quicker."""
+    return register_jitable(**_OPTIONS)(function)

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from xlclust.runtime.blas import one_blas_thread
+
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
@@ -23,7 +25,7 @@ def in_parallel(work: Callable[[Job], Done], jobs: Iterable[Job], most_threads: 
     jobs = list(jobs)
     if len(jobs) < 2 or threading.current_thread().name.startswith(_PREFIX):
         return [work(job) for job in jobs]
-    with ThreadPoolExecutor(min(thread_count(), most_threads), _PREFIX) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(min(thread_count(), most_threads), _PREFIX) as pool:
         return list(pool.map(work, jobs))
 
 

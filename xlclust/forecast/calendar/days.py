@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+import scipy  # which loads ndimage only when it is used
 
 from xlclust.basics.arrays import Bools, Floats, Ints
 from xlclust.forecast.calendar.dates import DateFactors, Dates, SpecialDay
@@ -33,7 +33,7 @@ NOTABLE_EFFECT = 0.15
 
 def running_sums(values: Floats, width: int) -> Floats:
     """Centred on each period, and cut short at the ends."""
-    return np.maximum(uniform_filter1d(values, width, axis=1, mode="constant"), 0) * width
+    return np.maximum(scipy.ndimage.uniform_filter1d(values, width, axis=1, mode="constant"), 0) * width
 
 
 class DayCalendar:

@@ -6,7 +6,7 @@ The method is our own, and its constants were tuned as those of effects.py were.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+import scipy  # which loads ndimage only when it is used
 
 from xlclust.basics.arrays import Bools, Floats, Ints
 from xlclust.forecast.calendar.effects import Means, Noise, range_ratios
@@ -113,7 +113,7 @@ def _by_place(values: Floats, weights: Floats, places: Ints, place_count: int) -
     width = 2 * (place_count // 100) + 1
 
     def with_neighbours(by_place: Floats) -> Floats:
-        return uniform_filter1d(by_place, width, axis=1, mode="wrap")
+        return scipy.ndimage.uniform_filter1d(by_place, width, axis=1, mode="wrap")
 
     means = with_neighbours(found.weights * found.means) / np.maximum(with_neighbours(found.weights), 1e-9)
     return means, np.maximum(with_neighbours(found.occurrences), 0)

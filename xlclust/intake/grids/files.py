@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from csv import Error as CsvError
 from pathlib import Path
@@ -53,11 +53,11 @@ def read_named_sheets(path: Path, names: Iterable[str]) -> dict[str, Grid]:
 
 
 def find_sheets(
-    path: Path, usual_name: str, recognises: Callable[[Grid], bool], other_than: str = ""
+    path: Path, usual_name: str, recognises: Callable[[Grid], bool], other_than: Collection[str] = ()
 ) -> Iterator[Grid]:
     """The sheets that are recognised by their first rows, whatever they are called. The usual name comes first."""
     with _opened(path) as book:
-        names = [name for name in _worksheets(book) if name != other_than] if book else []
+        names = [name for name in _worksheets(book) if name not in other_than] if book else []
         for name in sorted(names, key=lambda name: (name != usual_name, not name.startswith(usual_name))):
             try:
                 grid_of = _loaded(book, path, name)

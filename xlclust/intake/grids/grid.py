@@ -16,7 +16,7 @@ import pandas as pd
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from xlclust.basics.arrays import Bools, Cells, Ints
-from xlclust.basics.cells import Cell, cell_text, distinct, is_filled
+from xlclust.basics.cells import Cell, cell_text, distinct
 from xlclust.basics.errors import InputError
 from xlclust.basics.limits import MOST_CELLS, SHEET_COLUMNS, SHEET_ROWS
 from xlclust.language.phrases import listed
@@ -24,6 +24,7 @@ from xlclust.options.settings import setting
 
 _PADDING = " \t\r\n\x00\x1a\xa0\u2007\u202f\u200b\u3000\ufeff"
 _ROWS_AT_ONCE = 10_000
+_FIELDS_PROBED = 5_000
 
 
 def clean_cell(value: Any) -> Cell:
@@ -58,10 +59,20 @@ def _field(text: Any) -> Cell:
     return text or None
 
 
+def _fields(texts: list[str]) -> Cells:
+    """Where much is repeated, each value is cleaned and kept once. Measurements are not, but seldom need cleaning."""
+    probe = texts[:_FIELDS_PROBED]
+    fields = np.fromiter(texts, object, len(texts))
+    if 2 * len(set(probe)) > len(probe) and not any(map("".join(texts).__contains__, _PADDING + '"')):
+        fields[fields == ""] = None
+        return fields
+    codes, different = distinct(fields)
+    return np.fromiter(map(_field, different), object)[codes]
+
+
 def _cleaned(values: Iterable[Any], are_text: bool) -> Cells:
-    if are_text:  # much of it is repeated, so clean and keep each value once
-        codes, different = distinct(np.fromiter(values, object))
-        return np.fromiter(map(_field, different), object)[codes]
+    if are_text:
+        return _fields(list(values))
     # Most cells are finite floats, and are spared the call. x - x is NaN for NaN and for infinity.
     cells = [value if type(value) is float and value - value == 0 else clean_cell(value) for value in values]
     return np.array(cells, dtype=object)
@@ -143,7 +154,7 @@ class Grid:
 
     @cached_property
     def filled(self) -> Bools:
-        return is_filled(self.cells)
+        return np.not_equal(self.cells, np.array(None))  # a grid holds no NaN, and this is quicker than is_filled
 
     @property
     def name(self) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 
 import numpy as np
+import orjson
 
 from xlclust.basics.arrays import Cells, Floats
 from xlclust.basics.cells import Cell, distinct, is_filled
@@ -128,17 +129,35 @@ def read_numbers(
 
 
 def _all_plain(cells: Cells) -> Floats | None:
-    """A short cut, if Python can read every cell and any point is plainly a decimal one."""
-    probe = cells.flat[:PROBED_CELLS]
-    if len(set(probe)) < len(probe) / 2:  # it is quicker still to read each value once
+    """A short cut, if every cell is empty, a number, or a plain one in text whose point is surely a decimal one."""
+    probe = cells.flat[:PROBED_CELLS].tolist()
+    kinds = set(map(type, probe)) - {type(None)}
+    if kinds != {float} and len(set(probe)) < len(probe) / 2:  # it is quicker still to read each value once
         return None
+    filled = np.not_equal(cells, np.array(None))
+    given = cells[filled].tolist()
+    found = given if kinds != {str} and set(map(type, given)) <= {float} else _plain_numbers(given)
+    if found is None:
+        return None
+    numbers = np.full(cells.shape, np.nan)
+    numbers[filled] = found
+    return numbers
+
+
+def _plain_numbers(texts: list[str]) -> list[float] | None:
+    """orjson reads them several times as fast as Python, and as exactly."""
     try:
-        numbers = cells.astype(float)
+        joined = ",".join(texts).encode()
+        numbers = None if joined.translate(None, b"0123456789.,-+eE") else orjson.loads(b"[" + joined + b"]")
     except (TypeError, ValueError):
         return None
-    text = " ".join(filter(str.__instancecheck__, cells.flat))
-    twofold = len(re.findall(r"\.\d{3}(?!\d)", text))
-    return numbers if "_" not in text and text.count(".") - twofold >= STRAY_SHARE * twofold else None
+    if numbers is None or len(numbers) != len(texts):  # a cell held a comma
+        return None
+    letters = np.frombuffer(joined + b",,,,", dtype=np.uint8)
+    points = np.flatnonzero(letters == ord("."))
+    is_digit = (letters >= ord("0")) & (letters <= ord("9"))
+    twofold = np.count_nonzero(is_digit[points + 2] & is_digit[points + 3] & ~is_digit[points + 4])  # such as 1.234
+    return numbers if len(points) - twofold >= STRAY_SHARE * twofold else None
 
 
 def _decimal_mark(values: list[Cell], point: Floats, comma: Floats, delimiter: str) -> str | None:

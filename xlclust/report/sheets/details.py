@@ -9,14 +9,16 @@ from xlclust.basics.arrays import Floats, Ints
 from xlclust.kmeans.distances import cluster_means
 from xlclust.report.columns import Column
 from xlclust.report.sheet import Sheet
+from xlclust.runtime.threads import in_parallel
 
 MOST_ROWS = 200_000
 
 
 def _sums_of_squares(x: Floats, labels: Ints, sizes: Ints) -> Floats:
     """(k, variables): the squared deviations of each cluster's rows of x from their mean, summed."""
-    deviations = x - cluster_means(x, labels)[labels]
-    return cluster_means(deviations**2, labels) * sizes[:, None]
+    deviations = cluster_means(x, labels).take(labels, axis=0)
+    deviations -= x
+    return cluster_means(np.square(deviations, out=deviations), labels) * sizes[:, None]
 
 
 def _columns(analysis: Analysis) -> Iterator[Column]:
@@ -26,7 +28,7 @@ def _columns(analysis: Analysis) -> Iterator[Column]:
     width = len(model.variables)
     centers = np.vstack([fit.centers for fit in fits])
     sizes = np.concatenate([fit.sizes for fit in fits])
-    squares = np.vstack([_sums_of_squares(study.x, fit.labels, fit.sizes) for fit in fits])
+    squares = np.vstack(in_parallel(lambda fit: _sums_of_squares(study.x, fit.labels, fit.sizes), fits, most_threads=2))
     yield Column("k", "The number of clusters", np.repeat([fit.k for fit in fits for _ in range(fit.k)], width))
     numbers = [number for fit in fits for number in range(1, fit.k + 1)]
     yield Column("Cluster at k", "Its number in that fit", np.repeat(numbers, width))

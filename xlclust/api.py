@@ -30,6 +30,8 @@ from xlclust.report.result import Result
 from xlclust.report.saving import Kind
 from xlclust.report.sheets import SHEETS
 from xlclust.runtime.blas import one_blas_thread
+from xlclust.runtime.compiling import start_the_compiler
+from xlclust.runtime.threads import meanwhile
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -61,7 +63,8 @@ def check_data(data: Source, **options: Any) -> Preview:
 
 @one_blas_thread()
 def _cluster(analysis: str, data: Source, options: dict[str, Any]) -> Result:
-    result = _read(analysis, data, options)
+    with meanwhile(start_the_compiler):  # reading a workbook leaves Python idle for much of the time
+        result = _read(analysis, data, options)
     _ = result.analysis.clusters  # so that a fault is raised here, not when a table is first read
     return result
 

@@ -13,7 +13,7 @@ from xlclust.options.settings import OPTIONS, flag, options_of
 from xlclust.options.values import shown, yes_or_no
 from xlclust.runtime import progress
 from xlclust.runtime.console import complain, say
-from xlclust.runtime.process import tune_process
+from xlclust.runtime.process import tune_process, without_collecting_garbage
 
 FAULT_IN_INPUT = 2
 INTERRUPTED = 130
@@ -75,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+@without_collecting_garbage()
 def _analyse(arguments: argparse.Namespace) -> str:
     from xlclust import api
     from xlclust.analysis.warm_up import compiling_on_two_cores

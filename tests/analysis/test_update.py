@@ -244,3 +244,45 @@ def test_a_tables_model_of_format_2_keeps_its_logarithms():
     assert result.analysis.model.scaling.shifts.all()
     assert list(found["Cluster"]) == list(stored["Cluster"])
     np.testing.assert_allclose(found["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7)
+
+
+def test_a_workbook_of_format_3_opens_whole():
+    path = FIXTURES / "format_3.xlsx"
+    book = openpyxl.load_workbook(path)
+    stored = sheet_table(book["Time Series and Clusters"], "Time Series")
+    result = xlclust.cluster_demand(path, previous=path)
+    found = by_series(result)
+    assert list(found["Cluster Name"]) == list(stored["Cluster Name"])
+    assert "Core range" in set(found["Cluster Name"])
+    np.testing.assert_allclose(found["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7)
+    assert "Review monthly." in list(result.tables["Overview"]["Suggested treatment"])
+    assert found["Comment"].dropna().to_dict() == {"growing-0": "Flat from now on"}
+    assert result.tables["Changes"].empty
+    assert result.analysis.earlier.biases == pytest.approx([-0.0178])
+
+    plan = result.tables["Plan"].set_index("Time Series")
+    assert plan.loc["seasonal-0", "2024-03"] > plan.loc["seasonal-0", "2024-04"] == 0
+    assert plan.loc["steady-new", "Last Year"] == sheet_table(book["Sales"], "SKU").iloc[[1, -1], -12:].sum().sum()
+    policies = result.tables["Policies"]
+    assert (policies["Service level"][0], policies["Lead time"][1]) == (99, "3 months")
+    assert read_settings(next(read_file(path, "Settings"))) == Settings(lead_time="2 months", service_level=98)
+
+
+def test_a_tables_model_of_format_3_keeps_its_words_estimates_and_shape():
+    path = FIXTURES / "format_3_table.xlsx"
+    stored = sheet_table(openpyxl.load_workbook(path)["Rows and Clusters"], "Row")
+    found = xlclust.cluster_table(path, previous=path).tables["Rows and Clusters"]
+    assert list(found["Cluster"]) == list(stored["Cluster"])
+    assert list(found["Note"].dropna().index) == [3, 5, 9]
+    np.testing.assert_allclose(found["Distance to center"], stored["Distance to center"].astype(float), atol=1e-7)
+
+
+def test_a_tables_model_of_format_2_goes_on_skipping_incomplete_rows_until_told():
+    path = FIXTURES / "format_2_table.xlsx"
+    rows = pd.read_excel(path, engine="openpyxl")
+    rows.iloc[0, -1] = np.nan
+    firsts = [
+        xlclust.cluster_table(rows, previous=path, **told).analysis.clusters[0]
+        for told in ({}, {"missing": "estimate"})
+    ]
+    assert firsts == ["Unclustered", sheet_table(openpyxl.load_workbook(path)["Rows and Clusters"], "Row").Cluster[0]]

@@ -1,7 +1,6 @@
-"""Times the command line, beside an analyst's script and beside the first release. Needs Linux, and git."""
+"""Times the command line, where it can beside an analyst's script. Needs Linux."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -17,7 +16,6 @@ from tests.benchmarks.real import available, real
 from tests.references import ROOT
 from xlclust.sample import write_sample
 
-FIRST_RELEASE = "e3fa8e8"
 # The child reports its own peak: the figure that its parent can ask for includes the parent's memory.
 RUN = (
     "import sys; from xlclust.cli import main; status = main(); print(open('/proc/self/status').read()); "
@@ -44,8 +42,11 @@ def python(*arguments, cwd=ROOT, **environment):
 
 def xlclust(analysis, source, *options, times=1, **place):
     """From the command to the report. The middle run of several."""
-    source.with_name(f"{source.stem}-clusters.xlsx").unlink(missing_ok=True)
-    return sorted(python("-c", RUN, analysis, source, *options, **place) for _ in range(times))[times // 2]
+    costs = []
+    for _ in range(times):
+        source.with_name(f"{source.stem}-clusters.xlsx").unlink(missing_ok=True)
+        costs.append(python("-c", RUN, analysis, source, *options, **place))
+    return sorted(costs)[times // 2]
 
 
 def compare(title, mine, theirs):
@@ -61,17 +62,30 @@ def against_the_script(folder):
         compare(title, xlclust("demand", source, times=3), script)
 
 
-def against_the_first_release(folder, sample):
-    if subprocess.run(["git", "archive", "-o", folder / "first.tar", FIRST_RELEASE], cwd=ROOT).returncode:
-        print(f"Skipped the comparisons with {FIRST_RELEASE}, which is not in this copy's history.")
-        return
-    shutil.unpack_archive(folder / "first.tar", first := folder / "first")
-    compare("The sample", *(xlclust("demand", sample, times=7, cwd=each) for each in (ROOT, first)))
-    tables = (1_000, 1_000), (2_000, 8, "--k", "2-100"), (20_000, 8, "--distance", "manhattan"), (10**6, 10)
-    for rows, columns, *options in tables:
+def update(folder):
+    sales = inputs.monthly(10_000)
+    last_month = inputs.save(sales.iloc[:, :-1], folder / "last_month.xlsx")
+    xlclust("demand", last_month)
+    source = inputs.save(sales, folder / "sales.xlsx")
+    updated = xlclust("demand", source, "--previous", folder / "last_month-clusters.xlsx", times=3)
+    compare("An update of 10,000 series, beside a fresh run", updated, xlclust("demand", source, times=3))
+
+
+def tables(folder):
+    jobs = (
+        (150, 4),
+        (1_000, 1_000),
+        (2_000, 8, "--k", "2-100"),
+        (20_000, 8),
+        (20_000, 8, "--distance", "manhattan"),
+        (20_000, 8, "--distance", "mahalanobis"),
+        (10**6, 10),
+    )
+    for rows, columns, *options in jobs:
         source = inputs.save(pd.DataFrame(inputs.blobs(rows, columns).round(4)).add_prefix("v"), folder / "data.csv")
-        costs = (xlclust("table", source, *options, cwd=each) for each in (ROOT, first))
-        compare(" ".join([f"{rows:,} by {columns:,}", *options]), *costs)
+        print(f"{rows:,} by {columns:,}", *options, xlclust("table", source, *options), flush=True)
+    source = inputs.save(inputs.survey(20_000, 25), folder / "data.csv")
+    print("A survey in words, 20,000 by 25, with a twentieth unanswered", xlclust("table", source), flush=True)
 
 
 def growth(folder):
@@ -91,9 +105,11 @@ def main():
         folder = Path(name)
         with (sample := folder / "sample.xlsx").open("wb") as file:
             write_sample(file)
+        python("-m", "compileall", "-q", "xlclust")  # as pip does
         cold, warm = (xlclust("demand", sample, NUMBA_CACHE_DIR=str(folder / "cache")) for _ in range(2))
         print(f"Compiling on the first run: {cold.seconds - warm.seconds:.1f} s", flush=True)
         python("-m", "xlclust.analysis.warm_up")
         against_the_script(folder)
-        against_the_first_release(folder, sample)
+        update(folder)
+        tables(folder)
         growth(folder)

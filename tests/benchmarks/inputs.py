@@ -53,6 +53,12 @@ def blobs(rows, columns, seed=0):
     return random.normal(0, 2, (6, columns))[random.integers(6, size=rows)] + random.normal(size=(rows, columns))
 
 
+def survey(rows, questions):
+    answers = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"], dtype=object)
+    table = pd.DataFrame(answers[np.clip(blobs(rows, questions) / 2 + 2.5, 0, 4).astype(int)]).add_prefix("Question ")
+    return table.mask(np.random.default_rng(1).random(table.shape) < 0.05)
+
+
 def kinds_of_rows(rows, columns):
     random, shape = np.random.default_rng(11), (rows, columns)
     many = random.normal(0, 1.5, (20, columns))[random.integers(20, size=rows)] + random.normal(size=shape)

@@ -6,8 +6,9 @@ from xlclust.forecast import cleaning
 
 
 @pytest.mark.parametrize("level", [0, 0.3, 0.5, 1])
-def test_quantiles_are_numpys(level):
-    values = np.random.default_rng(0).normal(size=(4, 9))
+@pytest.mark.parametrize("length", [4, 9, 30])
+def test_quantiles_are_numpys(level, length):
+    values = np.random.default_rng(0).normal(size=(4, length))
     values[np.tril_indices(4, -1)] = np.nan
     np.testing.assert_allclose(cleaning.quantiles(values, level), np.nanquantile(values, level, 1, method="midpoint"))
 

@@ -41,7 +41,7 @@ def changes(report, key):
 
 @pytest.fixture(scope="module")
 def model():
-    return table_report(shops(), k=2, scale="none", starts=3)
+    return table_report(shops(), k=2, scale="none", starts=3, missing="skip")
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_a_series_that_turns_intermittent_has_moved():
     report = demand().updated(frame)
     growing, steady, seasonal = demand().tables["Clusters"].Name
     assert changes(report, "Time Series") == [
-        ["steady-1", "Moved", 2, "Intermittent", steady, "Intermittent"],
+        ["steady-1", "Moved", 2, "Intermittent", steady, "Sells now and then"],
         ["growing-0", "Left", 1, None, growing, None],
         ["seasonal-0", "Left", 3, None, seasonal, None],
     ]

@@ -9,6 +9,8 @@ from pathlib import Path
 from xlclust.basics.cells import Cell
 
 _LEXICON: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text("utf-8"))
+_NAMES_OF_MONTHS: dict[str, str] = tomllib.loads(Path(__file__).with_name("months.toml").read_text("utf-8"))
+MONTHS = {name: int(number) for number, names in _NAMES_OF_MONTHS.items() for name in names.split()}
 _ACCENT = re.compile("[\u0300-\u036f\u064b-\u0652]")
 _LETTERS_WITH_STROKES = str.maketrans("ıłđ", "ild")
 _SCRIPT_WITHOUT_SPACES = re.compile("[\u3040-\u9fff\uac00-\ud7a3]")  # kana, Chinese characters and Hangul

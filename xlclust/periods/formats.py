@@ -3,22 +3,15 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from xlclust.basics.cells import Cell, cell_text
-from xlclust.language.lexicon import Vocabulary, folded, split_words
+from xlclust.language.lexicon import MONTHS, Vocabulary, folded, split_words
 from xlclust.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES
 
 UNITS = {unit: Vocabulary(unit) for unit in ("day", "week", "month", "quarter", "year", "period")}
 FISCAL = Vocabulary("fiscal")
 MOST_ROMAN_PERIODS = 300
-# Whose names of months are known. Where two share a name, the earlier one's meaning holds.
-LANGUAGES = (
-    *("de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "hu", "ro"),
-    *("tr", "el", "ru", "id", "uk", "ar"),
-)
-# Abbreviations that people and spreadsheets use, and Babel lacks.
-_MORE_MONTHS = {"mrz": 3, "maerz": 3, "jaenner": 1, "janner": 1, "aou": 8, "agt": 8, "ags": 8, "agust": 8, "nop": 11}
 _CHINESE_NUMERALS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
 _ROMAN_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 _ENGLISH_MONTHS = {name.lower()[:size]: number for number, name in enumerate(MONTH_NAMES, 1) for size in (3, 4, 9)}
@@ -34,25 +27,6 @@ _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _DATE_WITHIN = re.compile(rf"({_DATE})\s*(?:[-–/]|to|bis)\s*(?:{_DATE})|\D*\d\d?\s*\(({_DATE})\)")
 _SPLIT_YEAR = re.compile(r"^(fy\s*)?(\d\d)?(\d\d)[/-](?:\d\d)?(\d\d)(?=$|\s)")
 _MARKERS = {"day": "d", "week": "w", "month": "m", "quarter": "q", "period": "p", "year": ""}
-
-
-@cache
-def _foreign_months() -> dict[str, int]:
-    from babel.dates import get_month_names  # slow, and most data is in English or digits
-
-    months = dict(_MORE_MONTHS)
-    for language in LANGUAGES:
-        for width in ("wide", "abbreviated"):
-            for context in ("format", "stand-alone"):
-                for number, name in get_month_names(width, context, language).items():
-                    months.setdefault(folded(name).strip("."), number)
-    # Excel shortens every month to three letters, where Babel may keep four.
-    for language in ("fr", "ru"):
-        beginnings = [folded(name)[:3] for name in get_month_names("wide", "stand-alone", language).values()]
-        for number, beginning in enumerate(beginnings, start=1):
-            if beginnings.count(beginning) == 1:
-                months.setdefault(beginning, number)
-    return months
 
 
 @dataclass(frozen=True)
@@ -71,8 +45,8 @@ def _token(word: str) -> str | None:
     if word in _ENGLISH_MONTHS:
         return f"@{_ENGLISH_MONTHS[word]}"
     marker = next((marker for unit, marker in _MARKERS.items() if UNITS[unit].has_word(word)), None)
-    if marker is None and word in _foreign_months():
-        return f"@{_foreign_months()[word]}"
+    if marker is None and word in MONTHS:
+        return f"@{MONTHS[word]}"
     return marker
 
 

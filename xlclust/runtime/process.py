@@ -3,6 +3,8 @@
 import atexit
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def tune_process() -> None:
@@ -11,3 +13,13 @@ def tune_process() -> None:
         os.environ.setdefault(name, "1")  # on a busy machine their threads spin against ours
     gc.set_threshold(100_000)  # the libraries and the cells are many objects, and none is garbage
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def without_collecting_garbage() -> Iterator[None]:
+    """For one short run, after which the process ends."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

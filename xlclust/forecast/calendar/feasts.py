@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
+import holidays
 import numpy as np
 from dateutil.easter import EASTER_ORTHODOX, easter
 from dateutil.relativedelta import SU, relativedelta
@@ -35,9 +35,7 @@ class Feast:
 
 
 @cache
-def _public_holidays(country: str, year: int) -> Any:
-    import holidays  # slow to import, and a range of months seldom needs it
-
+def _public_holidays(country: str, year: int) -> holidays.HolidayBase:
     return holidays.country_holidays(country, years=year, observed=False, language="en_US")
 
 

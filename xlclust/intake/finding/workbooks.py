@@ -125,10 +125,9 @@ class Workbook(Generic[Data]):
 
     def _first_table(self, tried: list[Block], sheet: str) -> Data | None:
         """Failing all else, a sheet that is named as a time may hold a single period."""
-        attempts = [False]  # for each, whether a single period will do
-        if vocabulary.names_a_time(sheet):
-            attempts.append(True)
-        for single in attempts:
+        for single in (False, True):  # whether a single period will do
+            if single and not vocabulary.names_a_time(sheet):
+                break
             for block in tried:
                 try:
                     return self._read(block, single)

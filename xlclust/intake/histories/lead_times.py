@@ -100,7 +100,8 @@ def _for_all(typed: float | str, length: PeriodLength) -> tuple[float, list[str]
             f'{setting("lead_time")} is "{typed}", which is past the limit of '
             f"{_written(MOST_PERIODS_AHEAD, length.name)}. Set it to less."
         )
-    return periods, [f"The lead time was read as {length.conversion(amount, unit)}."]
+    was_converted = periods != amount
+    return periods, [f"The lead time was read as {length.conversion(amount, unit)}."] if was_converted else []
 
 
 def periods_in_a_cell(cell: Cell, length: PeriodLength) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from xlclust.analysis import Analysis, DemandAnalysis, TableAnalysis
+from xlclust.analysis.demand import OTHER_GROUPS
 from xlclust.demand.items import xyz_border
 from xlclust.language import phrases
 from xlclust.model.changes import Changes
@@ -54,6 +55,7 @@ def _columns(analysis: Analysis) -> Iterator[Column]:
     demand = analysis.kind == "demand"
     old_names = dict(enumerate(analysis.earlier.names, 1)) if analysis.earlier else {}
     names = dict(enumerate(analysis.model.names, 1))
+    others = OTHER_GROUPS if demand else {}
     before = pd.Series([changes.before.get(key) for key in listed.key], dtype=object)
     now = pd.Series([changes.now.get(key) for key in listed.key], dtype=object)
     yield Column("Time Series" if demand else "Row name", "What changed", listed.key)
@@ -63,8 +65,8 @@ def _columns(analysis: Analysis) -> Iterator[Column]:
     yield Column("Change", kinds, listed.kind)
     yield Column("Previous cluster", "At the last run", before, "cluster")
     yield Column("Cluster", "Now", now, "cluster")
-    yield Column("Previous name", "Of its cluster at the last run", before.replace(old_names))
-    yield Column("Name", "Of its cluster now", now.replace(names))
+    yield Column("Previous name", "Of its cluster at the last run", before.replace(old_names).replace(others))
+    yield Column("Name", "Of its cluster now", now.replace(names).replace(others))
     if demand:
         yield Column("Volume", "Its demand in the last year", listed.volume, "quantity")
     yield Column("Cause", "Why it moved, or what changed", listed.cause)

@@ -9,7 +9,7 @@ import pandas as pd
 from xlclust.analysis import DemandAnalysis
 from xlclust.basics.arrays import Floats
 from xlclust.forecast.seasons import LEAST_SWING_OF_A_YEAR
-from xlclust.periods.calendars import MONTH_NAMES
+from xlclust.periods.calendars import MONTH_NAMES, WEEKDAY_NAMES
 from xlclust.report import theme
 from xlclust.report.cell_looks import fitted_widths
 from xlclust.report.charts import SMALL, add_series, axis, new_chart, solid
@@ -45,9 +45,8 @@ def _in_calendar_order(analysis: DemandAnalysis) -> tuple[list[str], Floats]:
 
 def profile_names(analysis: DemandAnalysis) -> list[str]:
     seasons, profiles = _in_calendar_order(analysis)
-    short_names = [
-        f"High in {seasons[row.argmax()]} ({row.max() - 1:+.0%}), low in {seasons[row.argmin()]}" for row in profiles
-    ]
+    when = [f"on {season}" if season in WEEKDAY_NAMES else f"in {season}" for season in seasons]
+    short_names = [f"High {when[row.argmax()]} ({row.max() - 1:+.0%}), low {when[row.argmin()]}" for row in profiles]
     names = []
     for name, row in zip(short_names, profiles, strict=True):
         if short_names.count(name) > 1:

@@ -33,8 +33,6 @@ from xlclust.model.runs import Fresh, Rebuild, RunKind, Update
 from xlclust.model.typed import Typed, in_words, missing_from, typed_in_model, wording_of
 from xlclust.options.settings import Settings
 
-FEWEST_ROWS_TO_TEST = 30  # in a batch. Fewer often lie far from their centres by chance
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Analysis(ABC):
@@ -274,14 +272,10 @@ class Analysis(ABC):
         return Changes(before=self.earlier.assignments, now=self.assignments, is_a_batch=self._is_a_batch)
 
     @property
-    def is_too_small_to_test_the_model(self) -> bool:
-        return not self.has_diagnostics or (self._is_a_batch and len(self.clusters) < FEWEST_ROWS_TO_TEST)
-
-    @property
     def reason_to_rebuild(self) -> str:
         """At an update; empty if the saved model passes every test."""
         assert self.changes, "only an update is judged"
-        if self.is_too_small_to_test_the_model:
+        if not self.has_diagnostics:
             return ""
         return self.changes.reason_to_rebuild(self.model, self.clustering)
 

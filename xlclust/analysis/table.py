@@ -29,6 +29,7 @@ from xlclust.model.runs import Update
 from xlclust.runtime.threads import meanwhile
 
 MOST_ROWS_REMEMBERED = 200_000  # on the Model sheet
+FEWEST_ROWS_OF_A_BATCH_TO_JUDGE = 30
 MOST_ROWS_NAMED = 3  # in the notes
 LEAST_SHARE_OF_NUMBERS = 0.5  # that a row must have, to be given a nearest cluster. Set by judgement
 
@@ -65,6 +66,12 @@ class TableAnalysis(Analysis):
     def has_clusters(self) -> bool:
         """The saved clusters are there, even if no row of a batch can go in one."""
         return True
+
+    @property
+    def has_diagnostics(self) -> bool:
+        """A few new rows would give rules and a structure of their own, which say nothing about the model."""
+        is_a_few_new_rows = self._is_a_batch and len(self.table.values) < FEWEST_ROWS_OF_A_BATCH_TO_JUDGE
+        return super().has_diagnostics and not is_a_few_new_rows
 
     @property
     def _table_reading(self) -> TableReading:

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numba.core import event
@@ -26,16 +26,17 @@ _X = np.random.default_rng(0).random((6, 2))
 _LABELS = np.array([0, 1, 0, 1, 0, 1], dtype=np.int32)
 _ZEROS = np.zeros(len(_X), dtype=int)
 
-# A small call of each kernel but those of the usual fit, which alone take as long to compile as all these.
-_OF_A_TABLE: list[Callable[[], object]] = [
+# A small call of each kernel but those of the usual fit, in the order that shares them best between two processes.
+_MEASURES: list[Callable[[], object]] = [
     lambda: PairSums(Pairs(_X), _LABELS),
     lambda: distance_kernels.nearest_centers(_X, _X),
     lambda: distance_kernels.squares_to_centers(_X, _LABELS, _X),
-    lambda: distance_kernels.to_nearest(_X, _X, 1),
-    lambda: fit_from(_X, _X[:2], Search("lloyd")),
 ]
+_LLOYD = partial(fit_from, _X, _X[:2], Search("lloyd"))
+_OF_A_TABLE: list[Callable[[], object]] = [*_MEASURES, lambda: distance_kernels.to_nearest(_X, _X, 1), _LLOYD]
 _OF_DEMAND: list[Callable[[], object]] = [
-    *_OF_A_TABLE,
+    _LLOYD,
+    *_MEASURES,
     lambda: spectral_entropy(running_sums(_X)),
     lambda: running_medians(_X, 1, 1),
     lambda: quantiles(_X, 0.5),
@@ -43,7 +44,7 @@ _OF_DEMAND: list[Callable[[], object]] = [
     lambda: Means.of(_X, _X, _ZEROS[:2], 1),
     lambda: smoothed(_X, _ZEROS, _X, _ZEROS, 1),
 ]
-_OTHERS = {"table": _OF_A_TABLE, "demand": _OF_DEMAND}
+_OTHERS = {"table": _OF_A_TABLE, "demand": _OF_DEMAND, "both": [*_OF_A_TABLE, *_OF_DEMAND]}
 
 
 class _OnCompiling(event.Listener):
@@ -58,8 +59,8 @@ class _OnCompiling(event.Listener):
 
 
 @cache
-def warm_up(*algorithms: str, analysis: str = "demand") -> None:
-    """Before any threads start, which would each wait for the compiler. Demand's kernels include a table's."""
+def warm_up(*algorithms: str, analysis: str = "both") -> None:
+    """Before any threads start, which would each wait for the compiler."""
     with event.install_listener("numba:compile", _OnCompiling(lambda kernel: announce(COMPILING))):
         for algorithm in ("hartigan-wong", *algorithms):
             fit_from_draws(_X, np.array([0.2, 0.7]), Search(algorithm))

@@ -1,7 +1,6 @@
 """All that may be known at the moment of forecasting. Nothing later is in it, so a backtest cannot look ahead."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from xlclust.forecast.seasons import Rhythm, Seasons, seasons_of
 from xlclust.forecast.silences import Gaps, Lapses
 from xlclust.forecast.smoothing import Smoothed, smoothed
 from xlclust.forecast.steps import LOWEST_SEASON, find_steps
+from xlclust.runtime.caching import cached_without_lock
 
 POOLED = 0.5  # a series that borrows at least this share has a say in the pool
 
@@ -110,7 +110,7 @@ class Past:
     def regular(self) -> Bools:
         return ~self.sporadic & ~self.patterns.found
 
-    @cached_property
+    @cached_without_lock
     def lapses(self) -> Lapses:
         factors = self.patterns.factors(np.arange(self.periods))
         return Lapses.of(self.demand, factors, self.starts, self.patterns.found, self.rhythm.year)
@@ -122,7 +122,7 @@ class Past:
             return demand
         return self.lapses.filled(demand, self.calendar(0, self.periods))
 
-    @cached_property
+    @cached_without_lock
     def events(self) -> Events:
         demand = self._without_silences()
         calendar = self.calendar(0, self.periods)
@@ -146,12 +146,12 @@ class Past:
     def smoothed(self, season: bool) -> Smoothed:
         return self._with_season if season else self._without_season
 
-    @cached_property
+    @cached_without_lock
     def _with_season(self) -> Smoothed:
         calendar = self.calendar(0, self.periods)
         return smoothed(self.values, self.starts, calendar, (~self.regular).astype(int), self.rhythm.year)
 
-    @cached_property
+    @cached_without_lock
     def _without_season(self) -> Smoothed:
         no_season = np.ones((len(self.starts), 1))
         return smoothed(self.values, self.starts, no_season, (~self.regular).astype(int), self.rhythm.year)

@@ -42,14 +42,17 @@ def _scan(
 def _ascending_order(distances: Floats) -> Ints:
     """As np.argsort, but twice as fast, since sorting values is much quicker than sorting their positions.
 
-    Numbers that are not negative sort as their bits do. So each one's last bits are given over to its position, and a
-    second sort, which is quick on what is nearly in order, settles those that differed only there.
+    Numbers that are not negative sort as their bits do. So each one's last bits are given over to its position, and
+    only those that are equal without these bits need a second sort.
     """
-    position_bits = (1 << len(distances).bit_length()) - 1
-    keys = distances.view(np.int64) & ~position_bits | np.arange(len(distances))
+    bits = len(distances).bit_length()
+    keys = distances.view(np.int64) >> bits << bits | np.arange(len(distances))
     keys.sort()
-    nearly = keys & position_bits
-    return nearly[np.argsort(distances[nearly], kind="stable")]
+    order = keys & ((1 << bits) - 1)
+    is_as_the_next = np.diff(keys >> bits) == 0
+    unsettled = np.flatnonzero(np.append(is_as_the_next, False) | np.append(False, is_as_the_next))
+    order[unsettled] = order[unsettled][np.argsort(distances[order[unsettled]])]
+    return order
 
 
 class Pairs:

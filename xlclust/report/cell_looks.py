@@ -75,7 +75,7 @@ def _number_format(look: Look, values: pd.Series) -> str:
     if look != "quantity":
         return theme.number_format(values)
     sizes = _sizes(values)
-    has_fractions = (sizes % 1).any()
+    has_fractions = (sizes != np.floor(sizes)).any()
     if has_fractions and np.quantile(sizes, 0.75) < 10:  # slow movers are forecast in parts of a unit
         return "#,##0.0"
     return "#,##0"

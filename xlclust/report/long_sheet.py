@@ -5,8 +5,9 @@ It leans on XlsxWriter's internals, which is why that library's version is held.
 
 import datetime as dt
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from xlsxwriter.worksheet import Worksheet
 from xlclust.basics.cells import cell_text
 from xlclust.language.phrases import cut
 
-CELLS_AT_ONCE = 40_000
+CELLS_AT_ONCE = 100_000
 LONGEST_TEXT = 32_767
 ColumnFormat: TypeAlias = Format | Callable[[Any], Format]  # the same for all, or by value
 
@@ -91,21 +92,37 @@ class LongSheet(Worksheet):
         self._write_ending(self._ending)
 
     def _write_ending(self, ending: _Ending) -> None:
-        cells = "".join(column.template for column in ending.columns)
+        runs = list(_runs_of_like_columns(ending.columns))
+        cells = "".join(run[0].template for run in runs)
         template = f'<row r="%d">{cells}</row>'
         rows_at_once = CELLS_AT_ONCE // len(ending.columns) + 1
         for start in range(0, ending.length, rows_at_once):
-            stop = min(start + rows_at_once, ending.length)
-            row_numbers = range(ending.first_row + start + 1, ending.first_row + stop + 1)
-            fillings = [_as_text(column.fillings[start:stop]) for column in ending.columns]
+            rows = slice(start, min(start + rows_at_once, ending.length))
+            row_numbers = range(ending.first_row + rows.start + 1, ending.first_row + rows.stop + 1)
+            fillings = [_as_text(run, rows) for run in runs]
             xml = "".join([template % row for row in zip(row_numbers, *fillings, strict=True)])
             self.fh.write(xml.replace("<v>null</v>", ""))  # a number that is not finite leaves its cell empty
             self.fh.flush()
 
 
-def _as_text(values: np.ndarray) -> list[str]:
-    """orjson writes a number exactly, several times as fast as repr; and null for one that is not finite."""
-    if values.dtype == object:
-        return values.tolist()
-    as_json = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    return as_json.decode().strip("[]").split(",")
+def _runs_of_like_columns(columns: list[_ColumnXml]) -> Iterator[list[_ColumnXml]]:
+    """Neighbouring numbers of one format go together, which spares making a text of each."""
+    for (_, kind), alike in groupby(columns, key=lambda column: (column.template, column.fillings.dtype)):
+        if kind.kind == "O":
+            yield from ([column] for column in alike)
+        else:
+            yield list(alike)
+
+
+def _as_text(run: list[_ColumnXml], rows: slice) -> list[str]:
+    """For each row, what fills the run's template.
+
+    orjson writes a number exactly, several times as fast as repr; and null for one that is not finite.
+    """
+    if run[0].fillings.dtype == object:
+        return run[0].fillings[rows].tolist()
+    opening, _, closing = run[0].template.partition("%s")
+    as_json = orjson.dumps(
+        np.column_stack([column.fillings[rows] for column in run]), option=orjson.OPT_SERIALIZE_NUMPY
+    )
+    return as_json[2:-2].replace(b"],[", b"\n").replace(b",", (closing + opening).encode()).decode().split("\n")

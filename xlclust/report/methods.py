@@ -171,7 +171,7 @@ def _on_the_number(analysis: Analysis) -> str:
     return (
         f"{said} by a weighted vote of the BIC of Gaussian mixtures (Schwarz 1978) and the "
         "Calinski-Harabasz, Dunn, Hartigan, Krzanowski-Lai and silhouette indices, among the numbers that at least "
-        f"one of {len(INDICES) + 1} validity indices supported, with regard to stability."
+        f"one of {len(INDICES)} validity indices supported, with regard to stability."
     )
 
 
@@ -180,10 +180,11 @@ def _on_the_checks(analysis: Analysis) -> Iterator[str]:
     stabilities = clustering.stabilities[np.isfinite(clustering.stabilities)]
     if not len(stabilities):
         return
+    lowest, highest = (f"{each:.2f}" for each in (stabilities.min(), stabilities.max()))
+    span = f"{lowest} for each" if lowest == highest else f"from {lowest} to {highest}"
     yield (
         f"The mean silhouette (Rousseeuw 1987) was {clustering.silhouettes.mean():.2f}, and the clusters' mean Jaccard "
-        f"stability over {stability.RESAMPLES} bootstrap samples (Hennig 2007) was from {stabilities.min():.2f} to "
-        f"{stabilities.max():.2f}."
+        f"stability over {stability.RESAMPLES} bootstrap samples (Hennig 2007) was {span}."
     )
     verdict = "no better than" if clustering.structure == "None" else "clearly better than"
     yield f"The data clustered {verdict} {structure.REFERENCES} simulated single clouds with the same correlations."

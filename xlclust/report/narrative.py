@@ -277,7 +277,7 @@ def _on_the_update(analysis: Analysis, noun: str) -> list[str]:
     if analysis.is_rebuild and analysis.earlier:
         return [f"The model was rebuilt. {_on_the_rebuild(analysis, analysis.earlier)}{counts}"]
     reason = analysis.reason_to_rebuild
-    all_well = "" if mostly_new or analysis.is_too_small_to_test_the_model else " The model still fits."
+    all_well = "" if mostly_new or not analysis.has_diagnostics else " The model still fits."
     verdict = f" The model no longer fits, and should be rebuilt: {reason}." if reason else all_well
     return [f"This is an update on the saved model.{counts}{verdict}"]
 
@@ -357,7 +357,7 @@ def facts(analysis: Analysis) -> dict[str, Any]:
         "Version": __version__,
     }
     if clustering and analysis.is_update and analysis.changes:
-        is_untested = _is_mostly_new(analysis, analysis.changes) or analysis.is_too_small_to_test_the_model
+        is_untested = _is_mostly_new(analysis, analysis.changes) or not analysis.has_diagnostics
         passed = "Not tested" if is_untested else "Yes"
         stated["Model still fits"] = "No" if analysis.reason_to_rebuild else passed
     return stated

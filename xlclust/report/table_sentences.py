@@ -18,7 +18,7 @@ MOST_VARIABLES_NAMED = 4
 
 def on_the_structure(analysis: TableAnalysis) -> str:
     if not analysis.has_diagnostics:
-        return "There are too few different rows here to judge the clusters by, so the sheets that do so are left out."
+        return "These rows are too few to judge the clusters by. The model's own report has their structure."
     structure = analysis.clustering.structure
     return f"Structure: {structure}. That is, {STRUCTURES[structure]}."
 

@@ -13,6 +13,7 @@ from xlsxwriter.format import Format
 from xlclust.model.model import INTERMITTENT
 
 Formats = Callable[..., Format]  # one for each combination of a style and its variations
+VALUES_FOR_A_FORMAT = 20_000
 FONT = "Calibri"
 INK = "#1F2933"
 MUTED = "#5F6B76"
@@ -101,16 +102,17 @@ MARKED = {"bold": True, "bg_color": tint(ACCENT, 0.15)}
 def number_format(values: Any) -> str:
     """About three significant digits for the typical value of a column."""
     if isinstance(values, pd.Series):
-        values = values.to_numpy(float, na_value=0)
+        values = values.to_numpy() if values.dtype == float else values.to_numpy(float, na_value=0)
     sizes = np.abs(np.ravel(values))
-    sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     if not len(sizes):
         return "#,##0"
-    largest = sizes[-1]
+    largest = sizes.max()
     if largest >= 1e15 or largest < 1e-14:  # more digits than a column could show
         return "0.00E+00"
     if (sizes == np.floor(sizes)).all():
         return "#,##0"
+    sizes = np.sort(sizes[:: len(sizes) // VALUES_FOR_A_FORMAT + 1])
     upper_quartile = sizes[len(sizes) * 3 // 4]
     if upper_quartile < 0.01:
         decimals = 2 - int(np.floor(np.log10(upper_quartile)))

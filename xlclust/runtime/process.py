@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ def tune_process() -> None:
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(name, "1")  # on a busy machine their threads spin against ours
     gc.set_threshold(100_000)  # the libraries and the cells are many objects, and none is garbage
+    sys.setswitchinterval(0.0005)  # a thread that comes back from a kernel or from zlib waits this long for its turn
     atexit.register(gc.freeze)
 
 

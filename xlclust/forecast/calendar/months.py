@@ -33,10 +33,12 @@ def factors_of_months(values: Floats, dates: Dates) -> DateFactors:
     if dates.first_days is None or dates.days_after is None or len(logs) < FEWEST_SERIES or logs.shape[1] < 2 * YEAR:
         return DateFactors.none()
 
+    typical = np.median(_without_season_and_trend(logs), axis=0)
     factors = np.ones(dates.count)
     special_days = []
     for name, counts, whole, least_t_squared in _counts_of_days(dates.first_days, dates.days_after):
-        per_day = _effect_of_a_day(logs - np.log(factors[history]), counts[history], least_t_squared)
+        unexplained = typical - _without_season_and_trend(np.log(factors[history]))
+        per_day = _effect_of_a_day(unexplained, counts[history], least_t_squared)
         months = np.arange(dates.count) % YEAR
         usual = np.bincount(months, counts) / np.bincount(months)  # which the seasonal indices already hold
         factors *= np.exp(per_day * (counts - usual[months]))
@@ -73,17 +75,16 @@ def _slope(demand: Floats, days: Floats) -> tuple[float, float]:
     return float(slope), float(OVERLAP * np.mean((demand - slope * days) ** 2) / squares)
 
 
-def _effect_of_a_day(logs: Floats, counts: Floats, least_t_squared: tuple[float, float]) -> float:
+def _without_season_and_trend(series: Floats) -> Floats:
+    return np.diff(series[..., YEAR:] - series[..., :-YEAR])
+
+
+def _effect_of_a_day(demand: Floats, counts: Floats, least_t_squared: tuple[float, float]) -> float:
     """On the logarithm of demand: b (1 - 1 / t²) for slope b, or 0 if t² is too small. The method is our own.
 
-    The range's median is regressed on the counts of days, both differenced by year and by month.
+    The range's median `demand` is regressed on the counts of days, both differenced by year and by month.
     """
-
-    def without_season_and_trend(series: Floats) -> Floats:
-        return np.diff(series[..., YEAR:] - series[..., :-YEAR])
-
-    demand = np.median(without_season_and_trend(logs), axis=0)
-    per_day, squared_error = _slope(demand, without_season_and_trend(counts))
+    per_day, squared_error = _slope(demand, _without_season_and_trend(counts))
     if per_day**2 <= max(least_t_squared[per_day > 0] * squared_error, 1e-12):
         return 0.0
     return per_day - squared_error / per_day

@@ -133,7 +133,7 @@ def _total_rows(labels: Cells, values: Floats) -> Bools:
     if labels.shape[1] == 1:  # a table has one average, so one that recurs is a rating
         recurring = pd.Series(labels[:, 0]).duplicated(keep=False).to_numpy()
         is_total &= ~(recurring & each_cell(labels[:, 0], vocabulary.STATISTIC.is_all_of))
-    values = np.nan_to_num(values[~is_total])
+    values = np.nan_to_num(values[~is_total], copy=False)
     labels = labels[~is_total]
     is_total[~is_total] = totals.summed_totals(values, labels, totals.mention_totals(labels))
     return is_total

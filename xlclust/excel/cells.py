@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_range
 
-from xlclust.basics.cells import only
+from xlclust.basics.cells import Cell, only
 from xlclust.excel.job import ExcelError, Job
-from xlclust.intake.grids.grid import Grid, check_size, corners
+from xlclust.intake.grids.grid import Grid, check_size, clean_cell, corners
 
 CELLS_AT_ONCE = 1_000_000
 COM_CELL_ERROR = -32758  # 0x800A, signed: the upper half of the code of an error value
@@ -41,10 +41,10 @@ def _error_name(code: int) -> str:
 def grid_of(rows: Iterable[Sequence[Any]], **place: Any) -> Grid:
     """From a formula's argument. Cells hold floats, so a large negative int is an error that xlwings cannot name."""
 
-    def named(value: Any) -> Any:
-        return _error_name(value) if type(value) is int and value >> 16 == COM_CELL_ERROR else value
+    def clean(value: Any) -> Cell:
+        return _error_name(value) if type(value) is int and value >> 16 == COM_CELL_ERROR else clean_cell(value)
 
-    return Grid.of((list(map(named, row)) if int in map(type, row) else row for row in rows), **place)
+    return Grid.of(rows, clean, **place)
 
 
 def decoded_cell(cell: dict[str, Any]) -> Any:

@@ -70,12 +70,12 @@ def _fields(texts: list[str]) -> Cells:
     return np.fromiter(map(_field, different), object)[codes]
 
 
-def _cleaned(values: Iterable[Any], are_text: bool) -> Cells:
+def _cleaned(values: Iterable[Any], are_text: bool, clean: Callable[[Any], Cell]) -> Cells:
     if are_text:
         return _fields(list(values))
     # Most cells are finite floats, and are spared the call. x - x is NaN for NaN and for infinity.
-    cells = [value if type(value) is float and value - value == 0 else clean_cell(value) for value in values]
-    return np.array(cells, dtype=object)
+    cells = [value if type(value) is float and value - value == 0 else clean(value) for value in values]
+    return np.fromiter(cells, object, len(cells))
 
 
 def check_size(rows: int, columns: int, name: str, corner: str = "") -> None:
@@ -115,7 +115,7 @@ class Grid:
     turned: bool = False  # so its rows are the sheet's columns
 
     @classmethod
-    def of(cls, rows: Iterable[Sequence[Any]], **place: Any) -> "Grid":
+    def of(cls, rows: Iterable[Sequence[Any]], clean: Callable[[Any], Cell] = clean_cell, **place: Any) -> "Grid":
         """From rows of any values and lengths. They are taken in chunks, so that too many are refused early."""
         name = place.get("sheet") or place.get("source") or "The data"
         remaining = iter(rows)
@@ -129,7 +129,7 @@ class Grid:
             check_size(height, width, name)
             part = np.full((len(chunk), width), None, dtype=object)
             is_given = np.arange(width) < lengths[:, None]
-            part[is_given] = _cleaned(chain.from_iterable(chunk), are_text=bool(place.get("delimiter")))
+            part[is_given] = _cleaned(chain.from_iterable(chunk), are_text=bool(place.get("delimiter")), clean=clean)
             parts.append(part)
         cells = np.full((height, width), None, dtype=object)
         for number, part in enumerate(parts):

@@ -131,12 +131,13 @@ def read_numbers(
 def _all_plain(cells: Cells) -> Floats | None:
     """A short cut, if every cell is empty, a number, or a plain one in text whose point is surely a decimal one."""
     probe = cells.flat[:PROBED_CELLS].tolist()
-    kinds = set(map(type, probe)) - {type(None)}
-    if kinds != {float} and len(set(probe)) < len(probe) / 2:  # it is quicker still to read each value once
+    if str not in map(type, probe):
+        is_all_numbers = set(map(type, cells.flat)) <= {float, type(None)}
+        return cells.astype(float) if is_all_numbers else None
+    if len(set(probe)) < len(probe) / 2:  # it is quicker still to read each value once
         return None
     filled = np.not_equal(cells, np.array(None))
-    given = cells[filled].tolist()
-    found = given if kinds != {str} and set(map(type, given)) <= {float} else _plain_numbers(given)
+    found = _plain_numbers(cells[filled].tolist())
     if found is None:
         return None
     numbers = np.full(cells.shape, np.nan)

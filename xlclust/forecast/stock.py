@@ -177,7 +177,7 @@ class Prospects:
         demands = np.count_nonzero(recent, axis=1)
         total = recent.sum(axis=1) + 1e-300
         mean_in_season = total / np.clip(past.ages, 1, recent.shape[1]) / share_in_season
-        in_whole_units = ~(recent % 1).any(axis=1)
+        in_whole_units = (recent == np.floor(recent)).all(axis=1)
         sells_few = in_whole_units & (level_in_season < FEW_A_PERIOD) & (one_step > LEAST_DEVIATION_OF_COUNTS)
 
         cycle = past.rhythm.cycle

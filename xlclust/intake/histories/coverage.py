@@ -82,10 +82,10 @@ def covered(run: Coverage, records: Records, closed: list[int], cycle: int, sett
     # This is worked out even where incomplete periods are kept, so that the user can be warned.
     complete = _complete(replace(run, why_the_last_went=""), records, closed, cycle, settings)
     on_the_last = ""
-    if complete.why_the_last_went:
+    last = _last_asked_for(run, settings)
+    if complete.why_the_last_went and last not in complete.periods:
         fate = "but was kept" if keeps_incomplete else "and was left out"
-        last = calendar.label(run.periods[-1])
-        on_the_last = f"The last period, {last}, looks partial {fate}: {complete.why_the_last_went}."
+        on_the_last = f"The last period, {calendar.label(last)}, looks partial {fate}: {complete.why_the_last_went}."
     if not keeps_incomplete:
         run = complete
 
@@ -93,6 +93,14 @@ def covered(run: Coverage, records: Records, closed: list[int], cycle: int, sett
     first_wanted = run.periods[-count:][0]
     asked = f"only the last {counted(count, calendar.unit)} were asked for"
     return run.without(run.periods < first_wanted, asked, option="history", keeps="all"), on_the_last
+
+
+def _last_asked_for(run: Coverage, settings: Settings) -> int:
+    """Periods that begin after the user's own As of are not partial, but merely unwanted."""
+    starts = run.calendar.first_days(run.periods)
+    if settings.as_of is None or starts is None:
+        return int(run.periods[-1])
+    return int(run.periods[starts <= day_number(settings.as_of)].max(initial=run.periods[0]))
 
 
 def _without_closed_days(run: Coverage, closed: list[int]) -> Coverage:

@@ -144,7 +144,7 @@ def _begin_with_the_clusters(page: Page, tables: Tables) -> None:
     table = tables.declared("Clusters")
     widths = fitted_widths(table, tables.declared("Scaled centers"))
     of_measures = slice(2, 9)  # between the name and the variables
-    widths[of_measures] = [min(width, 13) for width in widths[of_measures]]
+    widths[of_measures] = [min(max(width, 12), 13) for width in widths[of_measures]]
     page.begin(widths, text_columns=13)
     page.table(table)
     overall = tables["All clusters"].iloc[0]

@@ -58,24 +58,30 @@ def check_data(data: Source, **options: Any) -> Preview:
     """How a file or DataFrame would be read, without clustering: as demand if it has periods, and else as a table."""
     given = [OPTIONS[option_name(name)] for name in options]
     analyses = [analysis for analysis in NOUNS if all(analysis in option.analyses for option in given)]
-    return pipeline.preview(lambda analysis: _read(analysis, data, options), analyses or ["demand"])
+    analyses = analyses or ["demand"]
+    settings = _settings_for(analyses[0], options)
+    return pipeline.preview(lambda analysis, answered: _read(analysis, data, answered), settings, analyses)
 
 
 @one_blas_thread()
 def _cluster(analysis: str, data: Source, options: dict[str, Any]) -> Result:
     with meanwhile(start_the_compiler):  # reading a workbook leaves Python idle for much of the time
-        result = _read(analysis, data, options)
+        result = _read(analysis, data, _settings_for(analysis, options))
     _ = result.analysis.clusters  # so that a fault is raised here, not when a table is first read
     return result
 
 
-def _read(analysis: str, data: Source, options: dict[str, Any]) -> Result:
+def _settings_for(analysis: str, options: dict[str, Any]) -> Settings:
     for name in map(option_name, options):
         if analysis not in OPTIONS[name].analyses:
             raise InputError(f"{setting(name)} does not apply to the {analysis} analysis.")
     settings = Settings().changed(options)
     if settings.rebuild and not settings.previous:
         raise InputError(f"{setting('rebuild')} needs a model to start from. Name its report in {setting('previous')}.")
+    return settings
+
+
+def _read(analysis: str, data: Source, settings: Settings) -> Result:
     previous = _previous_model(Path(settings.previous), analysis, settings) if settings.previous else None
     # The files whose typed cells this run has taken in, and whose reports it may therefore replace.
     typed_in = list(_paths(settings.previous))

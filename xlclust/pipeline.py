@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from xlclust.analysis import Analysis, DemandAnalysis, TableAnalysis
 from xlclust.analysis.assortment import Assortment
 from xlclust.analysis.lives import apply_lives
-from xlclust.basics.errors import NoDataError
+from xlclust.basics.errors import InputError, NoDataError
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.grids.grid import Grid
 from xlclust.intake.histories.panel import read_panel
@@ -19,12 +20,15 @@ from xlclust.model.overrides import Overrides
 from xlclust.model.policies import Policies
 from xlclust.model.runs import FRESH, Fresh, Rebuild, RunKind, Update
 from xlclust.model.user_sheets import Form, UserSheet
+from xlclust.options.questions import guessing
 from xlclust.options.settings import Settings
 from xlclust.options.values import AUTOMATIC
 from xlclust.report.preview import Preview
 from xlclust.report.result import Result
 from xlclust.report.sheets import SHEETS
 from xlclust.runtime.progress import announce
+
+MOST_PERIODS_TO_A_ROW = 10  # in one series. With more, what was taken for periods is rather a measure
 
 # Which of the user's sheets apply depends on where the data lies, and that is known only once it has been read.
 SheetFinder: TypeAlias = Callable[[Form, Block], Sequence[UserSheet]]
@@ -92,6 +96,7 @@ def _known_of_a_table(start: _Start) -> Known:
         by_heading=True,
         codings=saved.table_reading.codings,
         named_by=saved.table_reading.named_by,
+        decimal=saved.table_reading.decimal,
         ranges=dict(zip(saved.variables, zip(saved.extent.least, saved.extent.most, strict=True), strict=True)),
     )
 
@@ -127,21 +132,39 @@ def _is_of_other_series(model: Model, names: Sequence[str]) -> bool:
     return in_common < min(len(names), len(model.assignments)) / 2
 
 
-def preview(run_as: Callable[[str], Result], analyses: Sequence[str] = ("demand", "table")) -> Preview:
-    """How the data is read by the first analysis that finds its kind of data."""
-    try:
-        first = run_as(analyses[0]).analysis
-        if len(analyses) > 1 and _adds_up_to_one_series(first):
-            raise NoDataError("Its rows would all be added up into one series.")
-        return Preview.of(first)
-    except NoDataError as fault:
+def preview(
+    read: Callable[[str, Settings], Result], settings: Settings, analyses: Sequence[str] = ("demand", "table")
+) -> Preview:
+    """How the data is read: as demand, unless it may be either and makes no sense as that."""
+    if len(analyses) == 1:
+        return Preview.of(read(analyses[0], settings).analysis)
+    guessed = guessing(partial(read, "demand"), settings)
+    outcome = guessed.outcome
+    if isinstance(outcome, Result):
+        why_not = _why_rather_a_table(outcome.analysis)
+    else:
+        why_not = str(outcome) if isinstance(outcome, NoDataError) and not guessed.questions else ""
+    if why_not:
         try:
-            return Preview.of(run_as(analyses[-1]).analysis, [f"It cannot be read as demand. {fault}"])
+            return Preview.of(read("table", settings).analysis, [f"It cannot be read as demand. {why_not}"])
         except NoDataError:
-            raise fault from None
+            raise NoDataError(why_not) from None
+    if guessed.questions:
+        outcome = read("demand", settings)  # which asks them
+    if isinstance(outcome, InputError):
+        raise outcome
+    return Preview.of(outcome.analysis)
 
 
-def _adds_up_to_one_series(analysis: DemandAnalysis) -> bool:
-    """Such data is more likely a table that happens to have a column of dates."""
+def _why_rather_a_table(analysis: DemandAnalysis) -> str:
+    """A table may happen to have a column of dates, or to have columns called v1, v2 and so on beside a class."""
     panel = analysis.series.panel
-    return len(panel.series.names) == 1 and panel.rows > panel.periods_read
+    count = len(panel.series.names)
+    if count == 1 and panel.rows > panel.periods_read:
+        return "Its rows would all be added up into one series."
+    is_dated = panel.calendar.first_days(panel.periods_and_next(0)[:1]) is not None
+    if count == 1 and not is_dated and panel.periods_read > MOST_PERIODS_TO_A_ROW * panel.rows:
+        return "It has no dates, and no column of numbers that count periods."
+    if panel.unit == "period" and panel.reading.layout == "wide" and panel.rows > 2 * count:
+        return f"It has no dates, and its rows would be added up into {count:,} series."
+    return ""

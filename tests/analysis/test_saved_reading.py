@@ -1,9 +1,11 @@
 """Update reads the data as the model's was read, and Check Data shows a reading."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import xlclust
+from tests.references import ROOT
 from tests.workbooks import by_series
 from xlclust import cli
 from xlclust.sample import sample_frame
@@ -57,6 +59,14 @@ def test_check_shows_data_without_periods_as_a_table():
     preview = xlclust.check_data(pd.DataFrame({"Shop": list("abc"), "x": [1.5, 2, 4], "y": [3, 1.5, None]}))
     assert preview.headline == "A table: 3 rows of 2 variables"
     assert preview.notes[-1] == "Row 4. Estimated: y (cell C4 is empty)."
+
+
+def test_check_shows_a_table_as_one_though_a_heading_looks_like_a_period():
+    stores = xlclust.check_data(ROOT / "workbook_templates" / "any_table.xlsx")
+    assert stores.headline == "A table: 90 rows of 3 variables"
+    numbered = pd.DataFrame(np.random.default_rng(0).random((30, 13)), columns=[f"v{n}" for n in range(1, 14)])
+    assert xlclust.check_data(numbered.assign(label=["b", "a", "c"] * 10)).headline.startswith("A table: 30 rows")
+    assert xlclust.check_data(numbered.assign(SKU=[f"item {n}" for n in range(30)])).headline.startswith("Demand: 30")
 
 
 def test_only_an_update_says_that_the_indices_judge_other_fits(sales, report):

@@ -108,7 +108,7 @@ def main():
         python("-m", "compileall", "-q", "xlclust")  # as pip does
         cold, warm = (xlclust("demand", sample, NUMBA_CACHE_DIR=str(folder / "cache")) for _ in range(2))
         print(f"Compiling on the first run: {cold.seconds - warm.seconds:.1f} s", flush=True)
-        python("-m", "xlclust.analysis.warm_up")
+        python("-W", "ignore", "-m", "xlclust.analysis.warm_up")
         against_the_script(folder)
         update(folder)
         tables(folder)

@@ -96,6 +96,12 @@ def test_a_partial_last_period_is_one_sentence_whether_or_not_it_is_kept(choice,
     assert len(result.tables["Attention"]) <= 1
 
 
+@pytest.mark.parametrize(("as_of", "partial"), [("2022-10-31", []), ("2022-10-20", ["The last period, 2022-10,"])])
+def test_a_period_after_as_of_is_not_called_partial(as_of, partial):
+    sentences = run(ordinary(), as_of=as_of, **QUICK).sentences
+    assert [each.partition(" looks partial")[0] for each in sentences if "looks partial" in each] == partial
+
+
 def test_spikes_that_are_an_items_custom_are_no_news():
     frame = ordinary()
     frame.iloc[0] *= np.where(T % 5 == 2, 4, 1)

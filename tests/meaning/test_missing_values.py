@@ -99,17 +99,25 @@ def test_keep_says_that_a_code_is_a_real_value():
     assert xlclust.cluster_table(table, k=3, keep="-999").facts["Rows estimated"] == 0
 
 
-def test_two_kinds_of_non_answer_on_a_scale_are_both_missing():
+def test_several_kinds_of_non_answer_on_a_scale_are_all_missing():
     table = ratings()[0]
     table.iloc[[2, 5, 8], 0] = [98, 99, 99]
     table.iloc[9, 1] = 9
-    assert list(np.flatnonzero(rows_of(xlclust.cluster_table(table, k=2)).Note.notna())) == [2, 5, 8, 9]
+    table.iloc[[11, 12, 13], 2] = [-7, -8, -9]
+    assert list(np.flatnonzero(rows_of(xlclust.cluster_table(table, k=2)).Note.notna())) == [2, 5, 8, 9, 11, 12, 13]
 
 
 @pytest.mark.parametrize(
     "values",
-    [np.arange(150) % 100, np.array([9, 19, 29, 99])[np.arange(150) % 4], np.arange(150) % 7 - 1, np.arange(150) - 99],
-    ids=["percentages", "prices", "a scale from -1", "below zero"],
+    [
+        np.arange(150) % 100,
+        np.array([9, 19, 29, 99])[np.arange(150) % 4],
+        np.arange(150) % 7 - 1,
+        np.arange(150) - 99,
+        np.arange(150) % 3 - 1,
+        np.append(np.arange(149) % 40, -9),
+    ],
+    ids=["percentages", "prices", "a scale from -1", "below zero", "against, neither or for", "one fall"],
 )
 def test_a_like_number_that_belongs_to_its_column_stays(values):
     result = xlclust.cluster_table(TABLE.assign(Other=np.random.default_rng(0).permutation(values)), k=3)

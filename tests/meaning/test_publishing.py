@@ -60,7 +60,8 @@ def test_the_methods_say_what_this_run_did_and_cite_just_that():
     methods = report.result.methods
     assert methods in report.lines()
     for fact in (
-        "Of 120 rows, 119 were clustered on 6 variables",
+        "Of 120 rows, we clustered 119 on 6 variables",
+        '(-999 in "Points") were treated as missing',
         "Ordered answers in words (Happy)",
         "Missing values in 2 rows were imputed",
         "Skewed amounts (Spend)",

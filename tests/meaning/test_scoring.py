@@ -35,7 +35,8 @@ def test_a_row_alone_or_among_few_gets_what_it_gets_among_many(saved, rows):
     for column in RESULT:
         assert list(rows_of(few)[column]) == pytest.approx(list(among_many[column][rows]), nan_ok=True)
     assert list(few.table("Rows and Clusters", "Row").Customer) == list(newcomers().Customer[rows])
-    assert few.facts["Model still fits"] == "Not tested"
+    assert (few.facts["Model still fits"], few.facts["Structure"]) == ("Not tested", None)
+    assert rows_of(few).Silhouette.isna().all()
 
 
 def test_a_row_goes_to_the_nearest_centre_on_the_saved_scale():
@@ -65,3 +66,9 @@ def test_after_a_batch_the_model_still_knows_the_earlier_rows(saved):
 def test_a_batch_that_lies_far_from_every_centre_calls_for_a_rebuild():
     drifted = TABLE.assign(Basket=TABLE.Basket + 500 * (TABLE.index % 4 == 0))
     assert "many rows lie far from every centre" in table_report(TABLE, k=3).updated(drifted).text()
+
+
+def test_a_lone_number_that_either_mark_could_have_is_read_as_the_models_file_was(tmp_path):
+    TABLE.to_csv(tmp_path / "all.csv", sep=";", decimal=",", index=False)
+    (tmp_path / "one.csv").write_text("Customer;Visits;Basket;Distance;Points\nNew;20;60;8,125;300\n")
+    assert rows_of(table_report(tmp_path / "all.csv", k=3).updated(tmp_path / "one.csv")).Distance[0] == 8.125

@@ -90,7 +90,7 @@ def test_a_table_of_yes_and_no_is_named_for_what_the_members_said():
 def test_one_yes_or_no_among_measures_is_left_out_with_a_note():
     result = xlclust.cluster_table(TABLE.assign(Member=np.where(TABLE.index % 2, "yes", "no")), k=3)
     assert "Member" not in variables(result)
-    assert any('only two values: "Member"' in note for note in result.notes)
+    assert any('at most two values: "Member"' in note for note in result.notes)
 
 
 def test_categories_are_left_out_with_a_note_unless_named():
@@ -150,6 +150,11 @@ def test_a_code_with_few_values_is_not_said_to_identify_rows():
     assert notes[0].startswith('Not clustered, as codes for a few categories: "Channel".')
 
 
+def test_a_column_of_error_values_is_named():
+    notes = xlclust.cluster_table(TABLE.assign(Margin="#DIV/0!"), k=3).notes
+    assert any("only error values" in note and '"Margin"' in note for note in notes)
+
+
 def test_profiles_give_a_share_of_the_total_only_for_amounts():
     random = np.random.default_rng(0)
     table = TABLE.assign(
@@ -162,3 +167,53 @@ def test_profiles_give_a_share_of_the_total_only_for_amounts():
     assert {"Year_Birth: mean", "Stars: mean", "Spend: share of the total"} <= set(labels)
     assert not {"Year_Birth: share of the total", "Stars: share of the total"} & set(labels)
     assert not [label for label in labels if label.startswith("Joined")]
+
+
+def test_four_points_beside_seven_keep_their_own_steps():
+    seven = [
+        "Strongly disagree",
+        "Disagree",
+        "Somewhat disagree",
+        "Neutral",
+        "Somewhat agree",
+        "Agree",
+        "Strongly agree",
+    ]
+    numbers = pd.DataFrame({"Seven": np.arange(120) % 7 + 1, "Four": np.arange(120) % 4 + 1})
+    words = pd.concat([in_words(numbers.Seven, seven), in_words(numbers.Four, [*seven[:2], *seven[-2:]])], axis=1)
+    np.testing.assert_allclose(distances(words), distances(numbers))
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        ["Under 18", "18-24", "25-34", "35 to 64", "65+"],
+        ["Less than $20,000", "$20,000 - $39,999", "$40,000 - $99,999", "$100,000 - $149,999", "$150,000 or more"],
+        ["Never", "1-2 times", "3-5 times", "6-10 times", "More than 10 times"],
+        [1, 2, 3, 4, "5+"],
+        [1, 2, 3, 4, "More than 4"],
+    ],
+    ids=str,
+)
+def test_bands_of_numbers_are_in_their_order(bands):
+    np.testing.assert_allclose(distances(in_words(RATINGS, bands)), distances(RATINGS))
+
+
+def test_a_kind_that_the_model_has_not_seen_is_marked():
+    table = TABLE.assign(City=CITIES[GROUPS])
+    saved = table_report(table, k=3, columns=["City", "Visits", "Basket"])
+    (note,) = rows_of(saved.updated(table[:1].assign(City="Kyiv"))).Note
+    assert note.startswith('Estimated: City (cell F2 holds "Kyiv"')
+
+
+def test_a_table_sorted_by_a_measure_in_its_first_column_keeps_it():
+    incomes = np.unique(np.random.default_rng(0).lognormal(10.5, 0.4, 150).round())
+    table = pd.concat([pd.Series(incomes, name="Wage"), TABLE.drop(columns="Customer")], axis=1)
+    assert "Wage" in variables(xlclust.cluster_table(table, k=3))
+
+
+def test_long_codes_and_a_survey_tools_records_are_not_clustered():
+    random = np.random.default_rng(0)
+    table = RATINGS.assign(Mobile=random.integers(7 * 10**9, 8 * 10**9, 120), Progress=random.integers(80, 101, 120))
+    table = table.assign(LocationLatitude=random.normal(50, 3, 120), LocationLongitude=random.normal(5, 3, 120))
+    assert variables(xlclust.cluster_table(table, k=2)) == list(RATINGS)

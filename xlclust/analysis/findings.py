@@ -17,7 +17,7 @@ from xlclust.forecast.backtest import FEWEST_TRAINING_PERIODS
 from xlclust.forecast.methods import blend
 from xlclust.forecast.surprises import Surprises, surprises, with_missed_sales
 from xlclust.runtime.progress import announce
-from xlclust.runtime.threads import in_parallel
+from xlclust.runtime.threads import in_parallel, threads_for_copies_of
 
 ENDED = "ended"
 OUT_OF_SEASON = "out of season"
@@ -73,7 +73,7 @@ class Findings:
             span = with_missed_sales(surprises(before, past.demand), past)
             return LookBack(span=span, had_a_pattern=before.patterns.found, leanings=leanings)
 
-        return in_parallel(look_back, self._span_lengths(), most_threads=2)  # each holds several copies of the data
+        return in_parallel(look_back, self._span_lengths(), threads_for_copies_of(past.demand.size))
 
     @property
     def spans(self) -> list[Surprises]:

@@ -23,7 +23,7 @@ from xlclust.forecast.seasons import Rhythm
 from xlclust.model.policies import LEAD_TIME, METHOD, SERVICE_LEVEL
 from xlclust.options.settings import Settings, setting
 from xlclust.runtime.progress import announce
-from xlclust.runtime.threads import in_parallel
+from xlclust.runtime.threads import in_parallel, threads_for_copies_of
 
 WEEKS_AHEAD_IN_DAYS = 13
 SPARE_PERIODS = 64  # of the calendar, for the lead times that the backtest tries from its last origin
@@ -98,7 +98,7 @@ class Plan:
         if not self.held_out or demand.shape[1] - self.held_out < FEWEST_TRAINING_PERIODS:
             return learn(demand, with_profiles=True), None
         jobs = [partial(learn, demand, with_profiles=True), partial(learn, demand[:, : -self.held_out])]
-        past, earlier = in_parallel(lambda job: job(), jobs)
+        past, earlier = in_parallel(lambda job: job(), jobs, threads_for_copies_of(demand.size))
         return past, earlier
 
     @property

@@ -155,7 +155,7 @@ def _update(job: Job) -> str | None:
 
 def _check(job: Job) -> None:
     given = _Input.of(job, None)
-    job.show(pipeline.preview(lambda analysis: given.read_as(analysis, given.settings)).write, "xlclust check")
+    job.show(pipeline.preview(given.read_as, given.settings).write, "xlclust check")
 
 
 def _open_settings(job: Job) -> str | None:

@@ -5,6 +5,7 @@ Each field takes its label, tip, choices and value from the one declaration in o
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 from xlclust.basics.errors import InputError, NoDataError
@@ -13,7 +14,7 @@ from xlclust.excel.form_layout import Entry, Field, Form
 from xlclust.excel.settings_sheet import SUGGESTIONS, text_of
 from xlclust.intake.finding.blocks import Block
 from xlclust.options import values
-from xlclust.options.questions import Question, Unsettled
+from xlclust.options.questions import Question, guessing
 from xlclust.options.settings import OPTIONS, Settings, flag
 from xlclust.report.preview import DECIDED_BY, Preview
 from xlclust.report.result import Result
@@ -51,19 +52,8 @@ class Survey:
 
     @classmethod
     def of(cls, read: Reader, analysis: str, settings: Settings) -> "Survey":
-        questions: dict[str, Question] = {}
-        outcome: Result | InputError
-        while True:
-            try:
-                outcome = read(analysis, settings)
-            except InputError as fault:
-                outcome = fault
-            asked = outcome.questions if isinstance(outcome, Unsettled) else []
-            new = {question.option: question for question in asked if question.option not in questions}
-            if not new:
-                return cls(analysis=analysis, settings=settings, questions=list(questions.values()), outcome=outcome)
-            questions |= new
-            settings = replace(settings, **{name: question.likeliest for name, question in new.items()})
+        guessed = guessing(partial(read, analysis), settings)
+        return cls(analysis=analysis, settings=guessed.settings, questions=guessed.questions, outcome=guessed.outcome)
 
     @classmethod
     def of_likeliest_analysis(cls, read: Reader, settings: Settings) -> "Survey":

@@ -21,6 +21,7 @@ MOST_PASSES = 100  # of expectation-maximisation
 SETTLED = 1e-4  # a gain in the log likelihood, a row
 LEAST_RIDGE = 1e-3  # of each column's variance, added so that a direction of mere rounding is not blown up
 STARTS_ON_ALL = 3
+SEPARATION_OF_A_RIVAL = 2.4  # tuned on the labelled tables. Lower, and an odd column wins too often
 LEAST_FAIR_SHARE = 0.25  # of an equal share of the rows, for a component to count as a cluster
 
 # When it is worth advising. Tuned on the labelled tables of tests/benchmarks/real_tables.py.
@@ -103,14 +104,15 @@ def _best_mixture(x: Floats, labels: Ints, k: int, seed: int) -> _Mixture:
     """It starts from the k-means `labels`, which may cut long clusters across.
 
     So rivals start from rows whose overall shape is made round. A higher likelihood alone is not enough for one to win,
-    since it often comes from a few odd rows or one odd column: all its clusters must also stand apart.
+    since it often comes from a few odd rows or one odd column: its clusters must also stand farther apart.
     """
     scatter = _scatter(x)
     first = _mixture_from(x, scatter, labels, k)
     if first.separation >= APART:
         return first
     rivals = (_mixture_from(x, scatter, start, k) for start in _rival_starts(x @ _inverse_root(scatter), k, seed))
-    return max([first, *(rival for rival in rivals if rival.separation >= APART)], key=lambda each: each.bic)
+    clearer = [rival for rival in rivals if rival.separation >= max(first.separation, SEPARATION_OF_A_RIVAL)]
+    return max([first, *clearer], key=lambda each: each.bic)
 
 
 def _rival_starts(rounded: Floats, k: int, seed: int) -> Iterator[Ints]:

@@ -1,5 +1,6 @@
 """The scales on which answers in words have an order, such as from "Strongly disagree" to "Strongly agree"."""
 
+import math
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,34 @@ from typing import Any, TypeAlias
 from xlclust.language.lexicon import folded
 
 Scale: TypeAlias = Mapping[str, float]  # by each answer's `plain` wording. Only the order of the numbers counts
+
+_AMOUNT = r"[$€£]?(\d{1,3}(?:,\d{3})+|\d+)k?"
+_UNIT = r"(?: [^\W\d]+){0,3}"  # such as "times a week"
+_BETWEEN = re.compile(rf"{_AMOUNT} ?(?:[-–]|to) ?{_AMOUNT}{_UNIT}")
+_FROM = re.compile(rf"{_AMOUNT}(?:\+|{_UNIT} (?:or|and) (?:more|over|older|above)){_UNIT}")
+_ABOVE = re.compile(rf"(?:more than|over|above|>) ?{_AMOUNT}{_UNIT}")
+_BELOW = re.compile(rf"(?:less than|fewer than|under|below|<) ?{_AMOUNT}{_UNIT}")
+
+
+def band_of(answer: str) -> tuple[float, float] | None:
+    """The least and the most whole number that an answer such as "18-24", "65+" or "Under 18" allows."""
+    text = " ".join(answer.lower().split())
+
+    def amounts(pattern: re.Pattern[str]) -> list[float]:
+        found = pattern.fullmatch(text)
+        return [float(amount.replace(",", "")) for amount in found.groups()] if found else []
+
+    if text in ("never", "none", "0"):
+        return -math.inf, -math.inf
+    if ends := amounts(_BETWEEN):
+        return (ends[0], ends[1]) if ends[0] < ends[1] else None
+    if ends := amounts(_FROM):
+        return ends[0], math.inf
+    if ends := amounts(_ABOVE):
+        return ends[0] + 1, math.inf
+    if ends := amounts(_BELOW):
+        return -math.inf, ends[0] - 1
+    return None
 
 
 def plain(answer: str) -> str:

@@ -83,8 +83,6 @@ class Clustering:
 
     @cached_property
     def silhouettes(self) -> Floats:
-        if not self.can_be_judged:
-            return np.full(len(self.x), np.nan)
         occupied = np.cumsum(self.fit.sizes > 0) - 1
         return silhouettes(self.x, occupied[self.fit.labels], self.study.sample_size, self.study.search.seed)
 

@@ -10,6 +10,7 @@ from xlclust.intake.table.words import Answers, Categories, Coding
 from xlclust.model.extent import Extent
 
 NAMED_BY = "Rows named by"
+DECIMAL = "Decimal mark of the file"
 NO_COLUMN = "(no column)"
 WORDS = "Words in column "  # begins the fact for each column of words
 FARTHEST = "Farthest member"
@@ -23,6 +24,8 @@ def stored(reading: TableReading, extent: Extent | None) -> dict[str, Any]:
         facts[REACH] = extent.reach
     if reading.named_by is not None:
         facts[NAMED_BY] = reading.named_by or NO_COLUMN
+    if reading.decimal:
+        facts[DECIMAL] = reading.decimal
     for number, (heading, coding) in enumerate(reading.codings.items(), start=1):
         words = coding.ranks if isinstance(coding, Answers) else coding.kinds
         facts[f"{WORDS}{number}"] = json.dumps({heading: words}, ensure_ascii=False)
@@ -41,6 +44,7 @@ def read_reading(facts: Mapping[Cell, Any]) -> TableReading:
         if cell_text(label).startswith(WORDS):
             for heading, words in dict(json.loads(text)).items():
                 codings[heading] = Answers(words) if isinstance(words, dict) else Categories(tuple(words))
-    if NAMED_BY not in facts:
-        return TableReading(codings)
-    return TableReading(codings, named_by="" if facts[NAMED_BY] == NO_COLUMN else cell_text(facts[NAMED_BY]))
+    named_by = None
+    if NAMED_BY in facts:
+        named_by = "" if facts[NAMED_BY] == NO_COLUMN else cell_text(facts[NAMED_BY])
+    return TableReading(codings, named_by=named_by, decimal=facts.get(DECIMAL))

@@ -1,8 +1,8 @@
 """What the reader asks when it cannot tell, and how all its questions come in one message."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 from xlclust.basics.errors import InputError
 from xlclust.options.settings import OPTIONS, Settings
@@ -58,3 +58,28 @@ def _obstacles_from(question: Question, read: Callable[[Settings], object], sett
         except InputError as fault:
             obstacles.append(fault)
     return obstacles
+
+
+@dataclass(frozen=True)
+class Guessed(Generic[Read]):
+    """A reading in which each question was given its likeliest answer."""
+
+    outcome: Read | InputError
+    settings: Settings  # with those answers
+    questions: list[Question]
+
+
+def guessing(read: Callable[[Settings], Read], settings: Settings) -> Guessed[Read]:
+    questions: dict[str, Question] = {}
+    outcome: Read | InputError
+    while True:
+        try:
+            outcome = read(settings)
+        except InputError as fault:
+            outcome = fault
+        asked = outcome.questions if isinstance(outcome, Unsettled) else []
+        new = {question.option: question for question in asked if question.option not in questions}
+        if not new:
+            return Guessed(outcome=outcome, settings=settings, questions=list(questions.values()))
+        questions |= new
+        settings = replace(settings, **{name: question.likeliest for name, question in new.items()})

@@ -102,16 +102,18 @@ def _on_the_rows(analysis: TableAnalysis) -> Iterator[str]:
     table = analysis.table
     clustering = analysis.clustering
     yield (
-        f"Of {counted(len(table.values), 'row')}, {len(clustering.rows):,} were clustered on "
+        f"Of {counted(len(table.values), 'row')}, we clustered {len(clustering.rows):,} on "
         f"{counted(len(table.clustered), 'variable')} ({listed(table.clustered, most=MOST_NAMED)})."
     )
     codings = table.reading.codings
     if ordered := [heading for heading, coding in codings.items() if isinstance(coding, Answers)]:
-        yield f"Ordered answers in words ({listed(ordered)}) were scored by their rank, and no and yes as 0 and 1."
+        yield f"Ordered answers in words ({listed(ordered)}) were scored by their rank."
     if categorical := [heading for heading, coding in codings.items() if isinstance(coding, Categories)]:
         weighed = "" if analysis.settings.scale in SCALES else ", scaled so that each variable weighs as one"
         yield f"Categorical variables ({listed(categorical)}) were coded as indicator columns{weighed}."
 
+    if table.missing_codes:
+        yield f"Codes far outside their columns ({listed(table.missing_codes)}) were treated as missing."
     if estimated := analysis.estimated_rows:
         typical = analysis.geometry.typical_rows
         source = "cluster centre" if typical is None else f"of {len(typical)} typical rows (k-means centres)"

@@ -19,6 +19,9 @@ MOST_CLASSES = 12  # a column with more values than this is no mere kind of thin
 FEWEST_CODE_DIGITS = 4
 FEWEST_SERIAL_NUMBERS = 10  # fewer may all differ by chance
 FEWEST_RISING_KEYS = 20
+FEWEST_TIES_MISSED = 2
+KOLMOGOROV_LIMIT = 1.36  # at 5%
+FEWEST_DIGITS_OF_A_LONG_CODE = 10
 DATE_PARTS = {"year": (1800, 2200), "quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (0, 31)}
 
 
@@ -155,8 +158,27 @@ def _are_serial_numbers(heading: str, cells: Cells, written: list[str]) -> bool:
 
 
 def is_a_rising_key(heading: str, cells: Cells) -> bool:
-    """Whole numbers that rise from row to row, if with gaps, under a heading that names no measure."""
+    """Whole numbers that rise from row to row, if with gaps, and do not look like a measure that was sorted.
+
+    A measure so closely packed would have ties. And one with wider gaps would not lie evenly in so narrow a range.
+    """
     numbers = _probed_numbers(cells)
     if len(numbers) < FEWEST_RISING_KEYS or (numbers % 1).any() or vocabulary.names_a_measure(heading):
         return False
-    return bool(numbers[0] >= 0 and (np.diff(numbers) > 0).all())
+    if numbers[0] < 0 or (np.diff(numbers) <= 0).any():
+        return False
+    lower, upper = np.quantile(numbers, [0.25, 0.75])
+    ties_expected = (len(numbers) / 2) ** 2 / 2 / (upper - lower)  # among the middle half
+    unevenness = np.abs(numbers - np.linspace(numbers[0], numbers[-1], len(numbers))).max() / np.ptp(numbers)
+    lie_evenly = unevenness < KOLMOGOROV_LIMIT / np.sqrt(len(numbers))
+    return bool(ties_expected >= FEWEST_TIES_MISSED or (lie_evenly and numbers[-1] < 1.5 * numbers[0]))
+
+
+def are_long_codes(heading: str, cells: Cells) -> bool:
+    """Such as telephone or card numbers: whole, very long, and all of one length."""
+    numbers = _probed_numbers(cells[: 2 * FEWEST_RISING_KEYS])
+    if len(numbers) < FEWEST_SERIAL_NUMBERS or (numbers % 1).any() or vocabulary.names_a_measure(heading):
+        return False
+    lengths = {len(f"{number:.0f}") for number in numbers}
+    is_rounded = (numbers % 100 == 0).all()
+    return len(lengths) == 1 and min(lengths) >= FEWEST_DIGITS_OF_A_LONG_CODE and not is_rounded

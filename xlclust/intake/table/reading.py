@@ -10,6 +10,7 @@ from xlclust.intake.table.words import Coding
 class TableReading:
     codings: Mapping[str, Coding] = field(default_factory=dict)  # of the clustered columns of words, by heading
     named_by: str | None = None  # the heading over the rows' names; "" if there was none, and None if it is not known
+    decimal: str | None = None  # the mark, if it was a text file's
 
     def headings_of(self, variables: Iterable[str]) -> tuple[str, ...]:
         """The columns that the variables come from. A column of categories gives several."""
@@ -24,6 +25,7 @@ class Known:
     by_heading: bool = False  # the Columns setting holds headings, of which one called B is not column B
     codings: Mapping[str, Coding] | None = None
     named_by: str | None = None
+    decimal: str | None = None  # for numbers that could be read with either mark
     ranges: Mapping[str, tuple[float, float]] | None = None  # of the variables, when rows are put in saved clusters
 
     @property

@@ -36,6 +36,7 @@ class Table:
     values: Floats  # rows by variables; NaN where a value is missing
     skipped: dict[int, str]  # why a row cannot be used
     estimated: dict[int, str]  # what a row that is used lacks
+    missing_codes: list[str]  # such as -999, each with its column
     names: Cells | None  # of the rows, where a column gives them
     columns: dict[str, Cells]  # every column of the input
     notes: list[str]
@@ -96,7 +97,12 @@ def table_of(block: Block, settings: Settings, known: Known, categories_will_do:
         row_numbers=block.rows + grid.row_number(0),
         variables=choice.variables,
         clustered=[block.headings[column] for column in choice.columns],
-        reading=TableReading(codings=choice.codings, named_by="" if naming is None else block.headings[naming]),
+        reading=TableReading(
+            codings=choice.codings,
+            named_by="" if naming is None else block.headings[naming],
+            decimal=values.decimal if grid.delimiter else None,
+        ),
+        missing_codes=values.codes,
         values=values.numbers,
         skipped=gaps.skipped | dict.fromkeys(total_rows, A_TOTAL),
         estimated=gaps.estimated,

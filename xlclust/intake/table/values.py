@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlclust.basics.arrays import Bools, Cells, Floats
-from xlclust.basics.cells import cell_text, distinct
+from xlclust.basics.cells import cell_text, distinct, is_filled
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.meaning.by_setting import kept_by_setting
 from xlclust.intake.meaning.numbers import decimal_mark_of, is_number, read_numbers
@@ -26,6 +26,8 @@ class Values:
     numbers: Floats  # rows by variables; NaN where a value is missing
     shown: dict[int, Cells]  # each column for the report: numbers as numbers, and anything else as it was written
     is_missing: Bools  # rows by the columns that were read
+    decimal: str | None
+    codes: list[str]  # for a missing value, each with its column
     notes: list[str]
 
 
@@ -33,6 +35,7 @@ def read_values(block: Block, choice: Choice, settings: Settings, known: Known) 
     chosen = choice.columns
     codings = choice.codings
     mark = settings.decimal or _shared_decimal_mark(block, [at for at, name in chosen.items() if name not in codings])
+    mark = mark or known.decimal
     numbers = np.empty((len(block.rows), len(choice.variables)))
     is_missing = np.empty((len(block.rows), len(chosen)), dtype=bool)
     shown = {}
@@ -52,6 +55,7 @@ def read_values(block: Block, choice: Choice, settings: Settings, known: Known) 
         where = block.grid.locator(block.rows, column)
         own[:] = read_numbers(cells, settings.decimal, block.grid.delimiter, where, otherwise=mark)
         is_no_number = np.isnan(own)
+        is_no_number[is_no_number] = is_filled(cells[is_no_number])
         is_code = _are_missing_codes(own, heading, known)
         is_code[is_code] = ~kept_by_setting(own[is_code, None].astype(object), settings)
         shown[column] = np.where(is_no_number, cells, own) if (is_no_number | is_code).any() else own
@@ -66,7 +70,7 @@ def read_values(block: Block, choice: Choice, settings: Settings, known: Known) 
     if codes:
         remedy = f"If it is a real value, name it in {setting('keep')}."
         notes.append(f"Read as missing, as a code far outside its column: {listed(codes)}. {remedy}")
-    return Values(numbers=numbers, shown=shown, is_missing=is_missing, notes=notes)
+    return Values(numbers=numbers, shown=shown, is_missing=is_missing, decimal=mark, codes=codes, notes=notes)
 
 
 def _shared_decimal_mark(block: Block, columns: list[int]) -> str | None:

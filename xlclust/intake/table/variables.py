@@ -12,7 +12,7 @@ from xlclust.basics.limits import MOST_CATEGORIES
 from xlclust.intake.finding.blocks import Block
 from xlclust.intake.meaning import vocabulary
 from xlclust.intake.meaning.numbers import is_number, readings
-from xlclust.intake.meaning.roles import MOST_CLASSES, identifies_rows, is_a_rising_key
+from xlclust.intake.meaning.roles import MOST_CLASSES, are_long_codes, identifies_rows, is_a_rising_key
 from xlclust.intake.table.reading import Known
 from xlclust.intake.table.words import Answers, Categories, Coding, answers_in, categories_of, numbered_answer
 from xlclust.language.phrases import quoted
@@ -24,6 +24,22 @@ FEWEST_MEASURES = 2  # beside which a column of two values is left out
 FEWEST_ROWS_FOR_A_FLAG = 20
 PROBED_CELLS = 100
 FEWEST_WORDS_TO_REFUSE = 3  # in a column where a saved model expects numbers. Fewer are merely unreadable cells
+# What Qualtrics adds to every export. A few of them together show that they are no answers.
+OF_A_SURVEY_TOOL = frozenset(
+    map(
+        squashed,
+        [
+            "Status",
+            "Progress",
+            "Duration (in seconds)",
+            "Finished",
+            "ResponseId",
+            "LocationLatitude",
+            "LocationLongitude",
+        ],
+    )
+)
+FEWEST_OF_A_SURVEY_TOOL = 3
 
 
 @dataclass(frozen=True)
@@ -53,7 +69,7 @@ def with_true_header(block: Block) -> Block:
     words = [cell for cell in second if isinstance(cell, str) and vocabulary.says_something(cell)]
     if len(block.rows) > 2 and len(words) == len(second) > 0 and not any(map(is_number, words)):
         note = f"Row {grid.row_number(block.rows[0])} was taken for a second row of headings."
-        return replace(block, rows=block.rows[1:], notes=(*block.notes, note))
+        return with_true_header(replace(block, rows=block.rows[1:], notes=(*block.notes, note)))
     return block
 
 
@@ -137,10 +153,15 @@ def _by_default(block: Block, settings: Settings, categories_will_do: bool) -> C
 
     leave_out("codes for a few categories", [at for at in identifying if _is_a_class(block.column(at))])
     leave_out("identifying rows", identifying)
+    bookkeeping = [at for at in headings if squashed(headings[at]) in OF_A_SURVEY_TOOL]
+    if len(bookkeeping) >= FEWEST_OF_A_SURVEY_TOOL:
+        leave_out("the survey tool's own records", bookkeeping)
     filled = block.grid.filled
     leave_out("mostly empty", [at for at in chosen if filled[block.rows, at].mean() < LEAST_SHARE_FILLED])
     if settings.scale == AUTOMATIC:
-        leave_out("having only two values", _flags_among_measures(block, chosen, codings))
+        leave_out("having at most two values", _flags_among_measures(block, chosen, codings))
+    if broken := [at for at in of_words if at not in chosen and _holds_only_errors(block.column(at))]:
+        left_out["holding only error values, or formulas that were never calculated"] = broken
     if categorical:
         left_out["words that have no order"] = categorical
 
@@ -164,10 +185,15 @@ def _is_yes_or_no(coding: Coding | None) -> bool:
 
 def _identifies(block: Block, column: int) -> bool:
     heading = block.headings[column]
-    if identifies_rows(heading, block.column(column)):
+    if identifies_rows(heading, block.column(column)) or are_long_codes(heading, block.column(column)):
         return True
     # A table may be sorted by a measure, but then that is seldom its first column.
     return column == block.columns[0] and len(block.columns) > 2 and is_a_rising_key(heading, block.column(column))
+
+
+def _holds_only_errors(cells: Cells) -> bool:
+    given = [cell for cell in cells[:PROBED_CELLS] if cell is not None]
+    return bool(given) and all(str(cell).startswith("#") and vocabulary.means_missing(cell) for cell in given)
 
 
 def _is_a_class(cells: Cells) -> bool:

@@ -1,9 +1,12 @@
 """How a column of words becomes numbers: ordered answers by their rank, and categories as a 0/1 column each."""
 
+import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import itemgetter
 from typing import TypeAlias
 
 import numpy as np
@@ -12,10 +15,10 @@ from xlclust.basics.arrays import Cells, Floats
 from xlclust.basics.cells import Cell, cell_text, distinct, key_text
 from xlclust.basics.limits import LONGEST_CATEGORY, MOST_CATEGORIES
 from xlclust.intake.meaning.vocabulary import means_missing
-from xlclust.language.answers import non_answers, plain, scales
+from xlclust.language.answers import band_of, non_answers, plain, scales
 
 MOST_WORDINGS = 40  # in a column of answers, with their slips and ways to say nothing
-LEAST_SHARE_ON_THE_SCALE = 0.9  # of the answers given
+LEAST_SHARE_ON_THE_SCALE = 0.8  # of the answers given
 PROBED_CELLS = 500
 YES_AND_NO = 0  # its place among the scales
 _NUMBER_AND_WORDS = re.compile(
@@ -58,11 +61,12 @@ class Categories:
         return [f"{heading}: {kind}" for kind in self.kinds]
 
     def numbers(self, cells: Cells) -> Floats:
-        """Rows by kinds. A row of a kind that is not listed has only zeros, and an empty one only NaN."""
+        """Rows by kinds. NaN for a row that is empty, or of a kind that is not listed."""
         keys = np.array([_kind_of(kind) for kind in self.kinds], dtype=object)
         codes, values = distinct(cells)
-        rows = [np.full(len(keys), np.nan) if _is_no_kind(value) else keys == _kind_of(value) for value in values]
-        return np.array(rows, dtype=float)[codes]
+        rows = np.array([keys == _kind_of(value) for value in values], dtype=float)
+        rows[~rows.any(axis=1)] = np.nan
+        return rows[codes]
 
 
 Coding: TypeAlias = Answers | Categories
@@ -87,8 +91,9 @@ def _counted(cells: Cells) -> list[tuple[Cell, int]]:
 
 
 def categories_of(cells: Cells) -> Categories | None:
-    """None for a column of names or free text."""
-    if len(distinct(cells)[1]) > 2 * MOST_CATEGORIES:
+    """None for a column of names, dates or free text."""
+    values = distinct(cells)[1]
+    if len(values) > 2 * MOST_CATEGORIES or any(isinstance(value, dt.datetime) for value in values):
         return None
     spellings: dict[str, str] = {}
     for value, _ in _counted(cells):
@@ -123,6 +128,27 @@ def _on_a_scale(cells: Cells) -> _OnAScale | None:
     return _OnAScale(best, places)
 
 
+def _is_a_shorter_scale(own: set[float], steps: tuple[float, ...]) -> bool:
+    """It lacks several steps, and the same ones on both sides, as four points do of seven."""
+    has = [step in own for step in steps]
+    return has.count(False) > 1 and has == has[::-1]
+
+
+def _as_bands(cells: Cells) -> Answers | None:
+    """Such as Under 18, 18-24 and 25+; or Never, 1-2 times and 3-5 times."""
+    if len(set(cells[:PROBED_CELLS])) > MOST_WORDINGS:
+        return None
+    given = [cell_text(value) for value, _ in _counted(cells) if plain(cell_text(value)) not in non_answers()]
+    given = [answer for answer in given if not _is_no_kind(answer)]
+    bands = {answer: band for answer in given if (band := band_of(answer))}
+    if len(bands) < len(given) or sum(low < high < np.inf for low, high in bands.values() if low > -np.inf) < 2:
+        return None
+    steps = sorted(set(bands.values()))
+    if any(before[1] > after[0] for before, after in pairwise(steps)):
+        return None
+    return Answers({answer: 1 + steps.index(band) for answer, band in sorted(bands.items(), key=itemgetter(1))})
+
+
 def answers_in(columns: Mapping[str, Cells]) -> dict[str, Answers]:
     """For the columns that hold ordered answers, by heading.
 
@@ -130,9 +156,10 @@ def answers_in(columns: Mapping[str, Cells]) -> dict[str, Answers]:
     """
     found = {heading: each for heading, cells in columns.items() if (each := _on_a_scale(cells))}
     sets_of_steps = Counter((each.scale, tuple(sorted(set(each.places.values())))) for each in found.values())
-    answers = {}
+    answers = {heading: bands for heading, cells in columns.items() if (bands := _as_bands(cells))}
     for heading, own in found.items():
         fuller = [key for key in sets_of_steps if key[0] == own.scale and set(key[1]) >= set(own.places.values())]
+        fuller = [key for key in fuller if not _is_a_shorter_scale(set(own.places.values()), key[1])]
         _, steps = max(fuller, key=lambda key: (sets_of_steps[key], len(key[1]), key[1]))
         wordings = {plain(answer): (answer, place) for answer, place in own.places.items()}
         for other in found.values():
@@ -146,7 +173,10 @@ def answers_in(columns: Mapping[str, Cells]) -> dict[str, Answers]:
 
 
 def numbered_answer(cell: Cell) -> float:
-    """The 5 of "5 - Very good" or "Very good (5)". NaN for anything else, such as "2 - North"."""
+    """The 5 of "5 - Very good", "Very good (5)" or "5+". NaN for anything else, such as "2 - North"."""
+    band = band_of(cell) if isinstance(cell, str) else None
+    if band and band[1] == np.inf:
+        return band[0]
     parts = _NUMBER_AND_WORDS.fullmatch(cell) if isinstance(cell, str) and len(cell) < LONGEST_CATEGORY else None
     if not parts:
         return np.nan

@@ -90,6 +90,7 @@ def _stacked(parts: list[Part[Table]]) -> Table:
         values=np.vstack([each.values for each in sheets]),
         skipped={starts[at] + row: why for at, each in enumerate(sheets) for row, why in each.skipped.items()},
         estimated={starts[at] + row: why for at, each in enumerate(sheets) for row, why in each.estimated.items()},
+        missing_codes=list(dict.fromkeys(code for each in sheets for code in each.missing_codes)),
         names=names,
         columns=columns | {"Sheet (input)" if "Sheet" in columns else "Sheet": labels},
     )

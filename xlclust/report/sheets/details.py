@@ -9,7 +9,7 @@ from xlclust.basics.arrays import Floats, Ints
 from xlclust.kmeans.distances import cluster_means
 from xlclust.report.columns import Column
 from xlclust.report.sheet import Sheet
-from xlclust.runtime.threads import in_parallel
+from xlclust.runtime.threads import in_parallel, threads_for_copies_of
 
 MOST_ROWS = 200_000
 
@@ -28,7 +28,11 @@ def _columns(analysis: Analysis) -> Iterator[Column]:
     width = len(model.variables)
     centers = np.vstack([fit.centers for fit in fits])
     sizes = np.concatenate([fit.sizes for fit in fits])
-    squares = np.vstack(in_parallel(lambda fit: _sums_of_squares(study.x, fit.labels, fit.sizes), fits, most_threads=2))
+    squares = np.vstack(
+        in_parallel(
+            lambda fit: _sums_of_squares(study.x, fit.labels, fit.sizes), fits, threads_for_copies_of(study.x.size)
+        )
+    )
     yield Column("k", "The number of clusters", np.repeat([fit.k for fit in fits for _ in range(fit.k)], width))
     numbers = [number for fit in fits for number in range(1, fit.k + 1)]
     yield Column("Cluster at k", "Its number in that fit", np.repeat(numbers, width))

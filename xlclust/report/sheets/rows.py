@@ -29,7 +29,8 @@ def _columns(analysis: TableAnalysis, rows: Ints | slice = slice(None)) -> Itera
     yield _numbers(analysis, rows)
     yield Column("Cluster", "A number, or `Unclustered`", analysis.clusters[rows], "cluster")
     yield Column("Distance to center", "In scaled units", analysis.by_item(clustering.distances)[rows])
-    yield Column("Silhouette", "From -1 to 1: how well it fits", analysis.by_item(clustering.silhouettes)[rows])
+    silhouettes = clustering.silhouettes if analysis.has_diagnostics else np.nan
+    yield Column("Silhouette", "From -1 to 1: how well it fits", analysis.by_item(silhouettes)[rows])
     yield from family("The input's columns", "As read", {name: cells[rows] for name, cells in table.columns.items()})
     yield Column("Note", "Why it is `Unclustered`, or what was estimated", pd.Series(notes[rows], dtype=object))
     yield Column(

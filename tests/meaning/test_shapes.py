@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import xlclust
 from tests.meaning.reports import table_report
 from tests.meaning.surveys import customers, rows_of
+from tests.references import shared
 from tests.workbooks import ordinary_demand
 
 
@@ -115,3 +116,9 @@ def test_mahalanobis_serves_demand_and_its_update(tmp_path):
 def test_merging_as_advised_never_joins_kinds_that_have_a_gap_between_them():
     wine = load_wine(as_frame=True)
     assert list(xlclust.cluster_table(wine.data, k=3, merge=1).tables["Clusters"].Size) == [65, 62, 51]
+
+
+def test_mahalanobis_finds_the_species_of_crab_that_size_hides():
+    crabs = pd.read_csv(shared("data/tables/crabs.csv"))
+    result = xlclust.cluster_table(crabs[["FL", "RW", "CL", "CW", "BD"]], k=2, distance="mahalanobis")
+    assert adjusted_rand_score(crabs.sp, rows_of(result).Cluster) > 0.95

@@ -21,6 +21,7 @@ MOST_PASSES = 100  # of expectation-maximisation
 SETTLED = 1e-4  # a gain in the log likelihood, a row
 LEAST_RIDGE = 1e-3  # of each column's variance, added so that a direction of mere rounding is not blown up
 STARTS_ON_ALL = 3
+MOST_TIES_FOR_RIVALS = 0.03  # with more, they find rows that share a value, and no shape
 SEPARATION_OF_A_RIVAL = 2.4  # tuned on the labelled tables. Lower, and an odd column wins too often
 LEAST_FAIR_SHARE = 0.25  # of an equal share of the rows, for a component to count as a cluster
 
@@ -61,6 +62,12 @@ def _inverse_root(covariance: Floats) -> Floats:
     return (directions / np.sqrt(variances)) @ directions.T
 
 
+def _chances_of_a_tie(x: Floats) -> Floats:
+    """For each column, that two different rows have the same value."""
+    counts = (np.unique(column, return_counts=True)[1] for column in x.T)
+    return np.array([each @ (each - 1) for each in counts]) / (len(x) * (len(x) - 1))
+
+
 def _scatter(x: Floats) -> Floats:
     """The covariance of all the rows, with a ridge.
 
@@ -70,8 +77,7 @@ def _scatter(x: Floats) -> Floats:
     rows, columns = x.shape
     scatter = x.T @ x / rows
     variances = np.diag(scatter)
-    chances_of_a_tie = np.array([((np.unique(column, return_counts=True)[1] / rows) ** 2).sum() for column in x.T])
-    ridges = np.maximum(max(LEAST_RIDGE, (columns / rows) ** 2), chances_of_a_tie**2)
+    ridges = np.maximum(max(LEAST_RIDGE, (columns / rows) ** 2), _chances_of_a_tie(x) ** 2)
     return scatter + np.diag(ridges * np.where(variances > 1e-24 * variances.max(), variances, variances.max()))
 
 
@@ -108,7 +114,7 @@ def _best_mixture(x: Floats, labels: Ints, k: int, seed: int) -> _Mixture:
     """
     scatter = _scatter(x)
     first = _mixture_from(x, scatter, labels, k)
-    if first.separation >= APART:
+    if first.separation >= APART or _chances_of_a_tie(x).mean() > MOST_TIES_FOR_RIVALS:
         return first
     rivals = (_mixture_from(x, scatter, start, k) for start in _rival_starts(x @ _inverse_root(scatter), k, seed))
     clearer = [rival for rival in rivals if rival.separation >= max(first.separation, SEPARATION_OF_A_RIVAL)]

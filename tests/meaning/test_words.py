@@ -217,3 +217,11 @@ def test_long_codes_and_a_survey_tools_records_are_not_clustered():
     table = RATINGS.assign(Mobile=random.integers(7 * 10**9, 8 * 10**9, 120), Progress=random.integers(80, 101, 120))
     table = table.assign(LocationLatitude=random.normal(50, 3, 120), LocationLongitude=random.normal(5, 3, 120))
     assert variables(xlclust.cluster_table(table, k=2)) == list(RATINGS)
+
+
+def test_a_tick_box_is_named_in_a_note_and_is_one_or_zero_if_asked_for():
+    ticked = RATINGS["Question A"] > 3
+    table = RATINGS.assign(Newsletter=np.where(ticked, "Send it to me", None))
+    assert any('"Newsletter"' in note for note in xlclust.cluster_table(table, k=2).notes)
+    as_numbers = RATINGS.assign(Newsletter=ticked.astype(int))
+    np.testing.assert_allclose(distances(table, columns=list(table)), distances(as_numbers, columns=list(table)))

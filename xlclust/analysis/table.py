@@ -29,7 +29,9 @@ from xlclust.model.runs import Update
 from xlclust.runtime.threads import meanwhile
 
 MOST_ROWS_REMEMBERED = 200_000  # on the Model sheet
-FEWEST_ROWS_OF_A_BATCH_TO_JUDGE = 30
+# For a batch to be judged. Set by judgement.
+FEWEST_NEW_ROWS = 30
+FEWEST_ROWS_TO_A_CLUSTER = 5
 MOST_ROWS_NAMED = 3  # in the notes
 LEAST_SHARE_OF_NUMBERS = 0.5  # that a row must have, to be given a nearest cluster. Set by judgement
 
@@ -70,8 +72,11 @@ class TableAnalysis(Analysis):
     @property
     def has_diagnostics(self) -> bool:
         """A few new rows would give rules and a structure of their own, which say nothing about the model."""
-        is_a_few_new_rows = self._is_a_batch and len(self.table.values) < FEWEST_ROWS_OF_A_BATCH_TO_JUDGE
-        return super().has_diagnostics and not is_a_few_new_rows
+        if not (self.earlier and self._is_a_batch):
+            return super().has_diagnostics
+        # Rows without names may be the same ones again.
+        fewest = FEWEST_NEW_ROWS if self.earlier.assignments else FEWEST_ROWS_TO_A_CLUSTER * len(self.numbers)
+        return super().has_diagnostics and len(self.table.values) >= fewest
 
     @property
     def _table_reading(self) -> TableReading:

@@ -1,12 +1,12 @@
-"""Whether a table's first row is its header, and which of its columns are clustered."""
+"""Which of a table's columns are clustered."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from xlclust.basics.arrays import Cells, Floats
-from xlclust.basics.cells import distinct
+from xlclust.basics.arrays import Cells
+from xlclust.basics.cells import distinct, is_filled
 from xlclust.basics.errors import InputError, NoDataError
 from xlclust.basics.limits import MOST_CATEGORIES
 from xlclust.intake.finding.blocks import Block
@@ -57,37 +57,6 @@ class Choice:
         return names
 
 
-def with_true_header(block: Block) -> Block:
-    grid = block.grid
-    if grid.is_frame:
-        return Block(grid, 0, np.arange(1, len(grid.cells)), np.arange(grid.cells.shape[1]))
-    headings = [block.heading_cell(column) for column in block.numeric]
-    numbers = np.array([readings(cell)[0] for cell in headings if is_number(cell)])
-    if len(numbers) and all(map(is_number, filter(vocabulary.says_something, headings))):
-        return block if _are_headings(numbers) else block.without_header()
-    second = grid.cells[block.rows[0], block.numeric]
-    words = [cell for cell in second if isinstance(cell, str) and vocabulary.says_something(cell)]
-    if len(block.rows) > 2 and len(words) == len(second) > 0 and not any(map(is_number, words)):
-        note = f"Row {grid.row_number(block.rows[0])} was taken for a second row of headings."
-        return with_true_header(replace(block, rows=block.rows[1:], notes=(*block.notes, note)))
-    return block
-
-
-def _are_headings(numbers: Floats) -> bool:
-    """Years, positions, or a scale such as wavelengths or ages. Any other first row of numbers is data."""
-    first = numbers[0]
-    steps = np.diff(numbers)
-    rise_evenly = len(steps) > 0 and steps[0] > 0 and (steps == steps[0]).all()
-    if not rise_evenly:
-        return False
-    fewest_in_a_scale = 3 if first >= 100 else 6
-    if len(numbers) >= fewest_in_a_scale:
-        return True
-    are_years = 1900 <= first < 2100
-    are_positions = first == 0 and len(numbers) >= 3
-    return bool(steps[0] == 1 and (are_years or are_positions))
-
-
 def choose_variables(block: Block, settings: Settings, known: Known, categories_will_do: bool) -> Choice:
     """With `categories_will_do`, a table that has neither numbers nor ordered answers is clustered on its words."""
     if not settings.columns:
@@ -132,7 +101,9 @@ def _by_default(block: Block, settings: Settings, categories_will_do: bool) -> C
     of_words = [column for column in headings if not _has_numbers(block, column)]
     codings = codings_for({headings[column]: block.column(column) for column in of_words})
     answered = [at for at in of_words if isinstance(codings.get(headings[at]), Answers)]
-    categorical = [at for at in of_words if at not in answered and _sorts_rows(codings.get(headings[at]), block)]
+    categorical = [
+        at for at in of_words if at not in answered and _sorts_rows(codings.get(headings[at]), block.column(at))
+    ]
     chosen = [column for column in headings if column in answered or column not in of_words]
     identifying = [column for column in block.numeric if _identifies(block, column)]
     yes_or_no = [at for at in answered if _is_yes_or_no(codings[headings[at]])]
@@ -174,9 +145,11 @@ def _by_default(block: Block, settings: Settings, categories_will_do: bool) -> C
     return Choice(columns, codings, [*_notes_on_answers(codings), *notes])
 
 
-def _sorts_rows(coding: Coding | None, block: Block) -> bool:
-    """Whether it puts the rows in a few groups, as a column of names does not."""
-    return isinstance(coding, Categories) and 2 <= len(coding.kinds) <= len(block.rows) / 2
+def _sorts_rows(coding: Coding | None, cells: Cells) -> bool:
+    """Whether it puts the rows in a few groups, as a column of names does not, nor one that is all the same."""
+    if not isinstance(coding, Categories):
+        return False
+    return len(coding.kinds) <= len(cells) / 2 and (len(coding.kinds) > 1 or not is_filled(cells).all())
 
 
 def _is_yes_or_no(coding: Coding | None) -> bool:

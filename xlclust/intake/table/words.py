@@ -61,11 +61,15 @@ class Categories:
         return [f"{heading}: {kind}" for kind in self.kinds]
 
     def numbers(self, cells: Cells) -> Floats:
-        """Rows by kinds. NaN for a row that is empty, or of a kind that is not listed."""
+        """Rows by kinds. NaN for a row that is empty, or of a kind that is not listed.
+
+        A single kind is a tick box, which is empty where it was not ticked.
+        """
         keys = np.array([_kind_of(kind) for kind in self.kinds], dtype=object)
         codes, values = distinct(cells)
         rows = np.array([keys == _kind_of(value) for value in values], dtype=float)
-        rows[~rows.any(axis=1)] = np.nan
+        if len(keys) > 1:
+            rows[~rows.any(axis=1)] = np.nan
         return rows[codes]
 
 

@@ -13,9 +13,10 @@ from xlclust.intake.finding.blocks import Block
 from xlclust.intake.finding.workbooks import Part, Workbook, is_named_as_a_copy
 from xlclust.intake.grids.grid import Grid
 from xlclust.intake.meaning.by_setting import matching
+from xlclust.intake.table.header import with_true_header
 from xlclust.intake.table.reading import NOTHING_KNOWN, Known
 from xlclust.intake.table.rows import TOO_LONG, Table, table_of
-from xlclust.intake.table.variables import codings_for, with_true_header
+from xlclust.intake.table.variables import codings_for
 from xlclust.language.phrases import counted
 from xlclust.options.settings import Settings, setting
 from xlclust.options.values import squashed

@@ -135,3 +135,11 @@ def test_rows_set_aside_get_one_line():
     (line,) = [line for line in table_report(table, k=3).lines() if line.startswith("Set aside")]
     assert f"Row 12 ({table.Customer[10]}), for Points (5,000); " in line
     assert line.endswith("and 1 more, which the Note column marks.")
+
+
+def test_a_loose_rule_on_the_first_page_says_how_loose_it_is():
+    cloud = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 12))).add_prefix("x")
+    tables = xlclust.cluster_table(cloud, k=3).tables
+    rule = tables["Rules"].iloc[0]
+    assert rule.Precision < 0.75
+    assert tables["Overview"].Rule[0] == f"{rule.Rule} (but only {rule.Precision:.0%} of such rows are members)"

@@ -15,6 +15,8 @@ MOST_MEMBERS_SEARCHED = 2_000
 MOST_OTHERS_SEARCHED = 10_000
 MOST_TERMS_SEARCHED = 16
 
+FAIR_PRECISION = 0.75  # set by judgement
+
 
 @dataclass(frozen=True)
 class Term:
@@ -35,6 +37,13 @@ class Rule:
     text: str | None  # None for a cluster without members
     covers: float  # the share of the members that it describes
     precision: float  # the share of those it describes that are members
+
+    @property
+    def with_any_warning(self) -> str | None:
+        """For where it is shown without its figures."""
+        if self.precision < FAIR_PRECISION:
+            return f"{self.text} (but only {self.precision:.0%} of such rows are members)"
+        return self.text
 
 
 def rules_for(terms: Sequence[Term], labels: Ints, k: int, seed: int) -> list[Rule]:

@@ -73,5 +73,8 @@ def in_brief(analysis: TableAnalysis) -> list[str]:
     ]
     if not analysis.has_diagnostics:
         return list(compress(lines, sizes))
-    lines = [f"{line}: {rule.text}" if rule.text else line for line, rule in zip(lines, analysis.rules, strict=True)]
+    lines = [
+        f"{line}: {rule.with_any_warning}" if rule.text else line
+        for line, rule in zip(lines, analysis.rules, strict=True)
+    ]
     return list(filter(None, [on_the_structure(analysis), *lines, on_slicing(analysis), on_the_distance(analysis)]))

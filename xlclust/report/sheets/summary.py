@@ -83,7 +83,7 @@ def _clusters(analysis: TableAnalysis) -> Iterator[Column]:
     yield Column("Members", "How many rows it has", sizes)
     yield Column("Share of rows", "Of the rows clustered", sizes / (sizes.sum() or np.nan), "percent")
     yield representative_names(analysis, analysis.numbers)
-    rules = [rule.text for rule in analysis.rules] if analysis.has_diagnostics else None
+    rules = [rule.with_any_warning for rule in analysis.rules] if analysis.has_diagnostics else None
     yield Column("Rule", "What describes most of its members, as on Profiles", rules)
 
 

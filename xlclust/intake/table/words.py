@@ -117,13 +117,14 @@ class _OnAScale:
 def _on_a_scale(cells: Cells) -> _OnAScale | None:
     if len(set(cells[:PROBED_CELLS])) > MOST_WORDINGS:  # which rules out a column of names cheaply
         return None
-    wordings = [(value, plain(value), count) for value, count in _counted(cells) if isinstance(value, str)]
+    counted = _counted(cells)
+    wordings = [(value, plain(value), count) for value, count in counted if isinstance(value, str)]
     held = [sum(count for _, answer, count in wordings if answer in scale) for scale in scales()]
     best = int(np.argmax(held))
     scale = scales()[best]
     off_the_scale = sum(
         count
-        for value, count in _counted(cells)
+        for value, count in counted
         if (answer := plain(cell_text(value))) not in scale and answer not in non_answers() and not means_missing(value)
     )
     places = {value: scale[answer] for value, answer, _ in wordings if answer in scale}

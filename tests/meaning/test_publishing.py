@@ -143,3 +143,12 @@ def test_a_loose_rule_on_the_first_page_says_how_loose_it_is():
     rule = tables["Rules"].iloc[0]
     assert rule.Precision < 0.75
     assert tables["Overview"].Rule[0] == f"{rule.Rule} (but only {rule.Precision:.0%} of such rows are members)"
+
+
+def test_the_methods_and_the_dendrogram_tell_plain_groups_from_a_cloud():
+    groups = table_report(customers()[0], k=3)
+    cloud = table_report(pd.DataFrame(np.random.default_rng(0).normal(size=(200, 8))).add_prefix("x"), k=5)
+    assert "clustered clearly better than 30 simulated single clouds" in groups.result.methods
+    assert "clustered no better than 30 simulated single clouds" in cloud.result.methods
+    assert "agrees with the clusters closely" in groups.text("Optimal clusters")
+    assert "agrees with the clusters only loosely" in cloud.text("Optimal clusters")
